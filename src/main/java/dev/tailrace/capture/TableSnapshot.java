@@ -27,7 +27,7 @@ final class TableSnapshot {
   }
 
   /// What is read before the log is stopped for it. A chunk is sized to fit.
-  private static final long AHEAD_BYTES = 8 << 20;
+  private static final long AHEAD_BYTES = 6 << 20;
 
   private static final int FIRST_ROWS = 500;
   private static final int MAX_ROWS = 50_000;

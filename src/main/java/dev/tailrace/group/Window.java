@@ -2,6 +2,7 @@ package dev.tailrace.group;
 
 import dev.tailrace.change.ChangeBatch;
 import dev.tailrace.change.Checkpoint;
+import dev.tailrace.change.Operation;
 import dev.tailrace.event.EventBatch;
 import java.time.Duration;
 import java.util.ArrayDeque;
@@ -17,6 +18,10 @@ final class Window {
   /// Enough to keep the source sending while acknowledgements are on their way. With 6 MB, wide
   /// rows go 5% slower.
   static final long MAX_BYTES = 14 << 20;
+
+  /// A snapshot can fill the window faster than any destination empties it, and the collector
+  /// copies all that waits.
+  private static final long SNAPSHOT_BYTES = 6 << 20;
 
   private static final Duration BRISK = Duration.ofMillis(250);
 
@@ -37,6 +42,10 @@ final class Window {
       this.batch = batch;
     }
 
+    private long snapshotBytes() {
+      return batch.changes().getFirst().operation() == Operation.SNAPSHOT ? batch.bytes() : 0;
+    }
+
     long oldestCommitMicros() {
       return batch.changes().getFirst().transaction().commitMicros();
     }
@@ -44,12 +53,14 @@ final class Window {
 
   private final Deque<Entry> entries = new ArrayDeque<>();
   private long bytes;
+  private long snapshotBytes;
   private @Nullable Checkpoint durable;
 
   Entry add(ChangeBatch batch, EventBatch events) {
     var entry = new Entry(batch, events);
     entries.add(entry);
     bytes += batch.bytes();
+    snapshotBytes += entry.snapshotBytes();
     return entry;
   }
 
@@ -58,6 +69,7 @@ final class Window {
     if (entry.equals(entries.peek())) {
       entries.remove();
       bytes -= entry.batch.bytes();
+      snapshotBytes -= entry.snapshotBytes();
       durable = entry.batch.end();
     }
   }
@@ -74,11 +86,14 @@ final class Window {
   void abandon() {
     entries.clear();
     bytes = 0;
+    snapshotBytes = 0;
   }
 
-  /// Whether more could be added now without waiting long behind what is here.
+  /// Whether a snapshot's rows could be added now without waiting long behind what is here.
   boolean isFlowing() {
-    return bytes < MAX_BYTES / 2 || System.nanoTime() - entries.element().takenAt < BRISK.toNanos();
+    return bytes < SNAPSHOT_BYTES
+        || (snapshotBytes < SNAPSHOT_BYTES
+            && System.nanoTime() - entries.element().takenAt < BRISK.toNanos());
   }
 
   boolean isFull() {

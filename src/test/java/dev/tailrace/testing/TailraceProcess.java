@@ -24,7 +24,14 @@ public final class TailraceProcess implements AutoCloseable {
 
   /// The flags that docs/performance.md advises.
   public static final List<String> TUNED =
-      List.of("-Xmx128m", "-Xmn64m", "-XX:SurvivorRatio=4", "-XX:+UseSerialGC");
+      List.of(
+          "-Xmx128m",
+          "-Xmn64m",
+          "-XX:SurvivorRatio=4",
+          "-XX:+UseSerialGC",
+          "-XX:+UseCompactObjectHeaders",
+          "-XX:FreqInlineSize=100",
+          "-XX:InlineSmallCode=1000");
 
   public static final String TOKEN = "planted-api-token";
 
