@@ -53,10 +53,7 @@ public final class Capture {
             definition.name(), source, log, tables, fanOut, watch, snapshots, store, status);
     tables.reportOmissionsTo((table, what) -> {
       snapshots.store.offer(table.id(), what);
-      status.note(
-          "OMITTED",
-          "No event tells what has happened to %s: %s.\nTo put consumers right, run tailrace snapshot GROUP '%1$s' --replace."
-              .formatted(table.presentName(), what));
+      status.note("OMITTED", SnapshotDesk.offer(table.presentName(), what, "GROUP"));
     });
   }
 

@@ -17,7 +17,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.atomic.AtomicBoolean;
 import org.jspecify.annotations.Nullable;
 
 /// The enabled sources. Enabling takes two steps, so that a mistake leaves nothing behind.
@@ -68,10 +67,17 @@ public final class Captures implements AutoCloseable {
   public void requireUnread(SourceDefinition definition, StoredSource stored) {
     try (Source source = definition.connect(vertx, credentials)) {
       SourceLog log = source.log(stored.logName(), new StoredTables());
-      var read = new AtomicBoolean();
-      if (Finding.of(() -> read.set(log.isRead())).isEmpty() && read.get()) {
+      if (isRead(log)) {
         log.requireUnread();
       }
+    }
+  }
+
+  private static boolean isRead(SourceLog log) {
+    try {
+      return log.isRead();
+    } catch (Failure _) {
+      return false;
     }
   }
 
@@ -97,11 +103,10 @@ public final class Captures implements AutoCloseable {
                 findings.add(
                     new Finding(
                         true,
-                        "No event tells what has happened to %s: %s.\nRun tailrace snapshot %s '%1$s' --replace"
-                            .formatted(
-                                report.table(),
-                                report.offeredBecause(),
-                                report.consumer().replaceFirst("^\\w+ ", "")))));
+                        SnapshotDesk.offer(
+                            report.table(),
+                            report.offeredBecause(),
+                            report.consumer().replaceFirst("^\\w+ ", "")))));
       }
       findings.addAll(log.examine(selection));
     } catch (Failure failure) {

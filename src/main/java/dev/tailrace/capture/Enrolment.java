@@ -12,6 +12,7 @@ import dev.tailrace.store.Subscriptions;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.stream.Collectors;
 
@@ -31,13 +32,7 @@ final class Enrolment {
     Set<Subscription> all = routes.subscriptions();
     var snapshots = new HashMap<Subscription, Boolean>();
     var earlier = new HashMap<String, TableSelection>();
-    var byName = new HashMap<TableName, List<CapturedTable>>();
-    tables
-        .all()
-        .forEach(table ->
-            table
-                .names()
-                .forEach(name -> byName.computeIfAbsent(name, _ -> new ArrayList<>()).add(table)));
+    Map<TableName, List<CapturedTable>> byName = null;
     for (Subscription each : all) {
       if (stored.needResnapshot()) {
         snapshots.put(each, true);
@@ -46,6 +41,7 @@ final class Enrolment {
         // A table that has come to match by itself had rows before it was published.
         boolean appeared = earlier.computeIfAbsent(each.consumer(), this::selection).matches(name);
         if (appeared || requireNonNull(routes.consumers.get(each.consumer())).wantsExistingRows()) {
+          byName = byName == null ? tablesByName() : byName;
           snapshots.put(
               each,
               requireNonNull(byName.get(name)).stream()
@@ -70,5 +66,15 @@ final class Enrolment {
 
   private TableSelection selection(String consumer) {
     return new TableSelection(stored.patterns(consumer).stream().map(TablePattern::parse).toList());
+  }
+
+  private Map<TableName, List<CapturedTable>> tablesByName() {
+    var byName = new HashMap<TableName, List<CapturedTable>>();
+    for (CapturedTable table : tables.all()) {
+      table
+          .names()
+          .forEach(name -> byName.computeIfAbsent(name, _ -> new ArrayList<>()).add(table));
+    }
+    return byName;
   }
 }

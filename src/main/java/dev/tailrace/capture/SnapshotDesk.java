@@ -34,6 +34,12 @@ public final class SnapshotDesk {
     this.tables = tables;
   }
 
+  /// The words in which a snapshot is offered.
+  public static String offer(Object table, String what, String group) {
+    return "No event tells what has happened to %s: %s.\nRun tailrace snapshot %s '%1$s' --replace, or decline with --cancel."
+        .formatted(table, what, group);
+  }
+
   /// The tables that the consumer takes, of those whose present name a pattern matches.
   public List<Long> tablesOf(ChangeConsumer consumer, TablePattern pattern) {
     List<CapturedTable> taken =

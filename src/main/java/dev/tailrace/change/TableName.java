@@ -37,4 +37,14 @@ public record TableName(String schema, String table) {
   private static String quotedIfNeeded(String identifier) {
     return PLAIN.matcher(identifier).matches() ? identifier : quote(identifier);
   }
+
+  /// Replaces `{schema}` and `{table}` in a topic or an address. Brokers refuse or give a meaning
+  /// to most punctuation, so that becomes `_`.
+  public String fill(String template) {
+    return template.replace("{schema}", harmless(schema)).replace("{table}", harmless(table));
+  }
+
+  private static String harmless(String name) {
+    return name.replaceAll("[^\\w.-]", "_");
+  }
 }

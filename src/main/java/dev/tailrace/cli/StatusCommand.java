@@ -1,6 +1,7 @@
 package dev.tailrace.cli;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.tailrace.capture.SnapshotDesk;
 import java.io.Console;
 import java.util.ArrayList;
 import java.util.List;
@@ -71,8 +72,7 @@ final class StatusCommand implements Callable<Integer> {
       String table = text(snapshot, "table");
       if (snapshot.hasNonNull("offeredBecause")) {
         problems.add(
-            "No event tells what has happened to %s: %s.\nRun tailrace snapshot %s '%1$s' --replace, or decline with --cancel."
-                .formatted(table, text(snapshot, "offeredBecause"), text(snapshot, "group")));
+            SnapshotDesk.offer(table, text(snapshot, "offeredBecause"), text(snapshot, "group")));
       }
       if (text(snapshot, "state").equals("failed")) {
         problems.add("The snapshot of " + table + " has failed. " + text(snapshot, "note"));

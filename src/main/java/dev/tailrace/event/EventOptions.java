@@ -1,11 +1,9 @@
 package dev.tailrace.event;
 
 import dev.tailrace.change.Failure;
-import dev.tailrace.event.Partitioning.Scheme;
 import dev.tailrace.settings.Settings;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /// How a group's changes are written as events.
@@ -129,13 +127,6 @@ public final class EventOptions {
 
   public Mode mode() {
     return mode;
-  }
-
-  /// The column that events are partitioned by, whose value every change has to keep.
-  public Optional<String> partitionColumn() {
-    return partitioning.scheme() == Scheme.COLUMN
-        ? Optional.of(partitioning.column())
-        : Optional.empty();
   }
 
   boolean sendsTruncate() {

@@ -11,9 +11,6 @@ import io.smallrye.mutiny.Uni;
 import io.vertx.mutiny.core.Vertx;
 import java.time.Duration;
 import java.time.Instant;
-import java.util.ArrayDeque;
-import java.util.ArrayList;
-import java.util.Deque;
 import java.util.List;
 import java.util.Queue;
 import java.util.concurrent.CompletableFuture;
@@ -35,40 +32,19 @@ import java.util.stream.Collectors;
 /// One in flight is not sent again unless its link fails.
 final class Delivery implements AutoCloseable {
 
-  /// How long a batch may keep the source's other groups waiting, and how long it may wait at all.
-  private static final Duration BLOCKING = Duration.ofSeconds(1);
-
-  private static final Duration WAITING = Duration.ofSeconds(5);
-
-  /// A trickle of changes gathers for this long, so that a chunk is worth its row.
-  private static final Duration GATHER = Duration.ofMillis(100);
-
   private static final Duration IDLE = Duration.ofSeconds(1);
-  private static final long CHUNK_BYTES = 1 << 20;
-
-  private enum Stored {
-    YES,
-    /// There is no room, but the destination may yet take the batches, which is better than reading
-    /// the log again.
-    NOT_YET,
-    /// The batches have to stay in the source's log.
-    NO
-  }
-
   final Inbox inbox;
   final GroupStatus status;
 
   private final Uplink uplink;
   private final Backlog backlog;
   private final Budget budget;
+  private final Spill spill;
   private final Queue<Runnable> errands = new ConcurrentLinkedQueue<>();
   private final Thread thread;
   private volatile boolean paused;
   private volatile boolean stopped;
   private volatile boolean closing;
-
-  /// The size of the chunk that did not fit the budget.
-  private long unstoredBytes;
 
   Delivery(GroupEvents events, Vertx vertx, BacklogStore store, Budget budget, GroupStatus status) {
     this.inbox = new Inbox(events.group().name(), events, status);
@@ -76,6 +52,7 @@ final class Delivery implements AutoCloseable {
     this.uplink = new Uplink(vertx, inbox, status);
     this.backlog = new Backlog(store, budget, status);
     this.budget = budget;
+    this.spill = new Spill(inbox, uplink, backlog, budget, status, () -> stopped = true);
     this.thread = Thread.ofVirtual().name("group-" + events.group().name()).unstarted(this::run);
   }
 
@@ -87,7 +64,7 @@ final class Delivery implements AutoCloseable {
   /// A group that cannot even store its events. It keeps the source's log until it is dropped.
   void startHolding(Failure reason) {
     stopped = true;
-    unstoredBytes = budget.limit();
+
     status.condition().report(reason);
     inbox.hold();
     start(true);
@@ -172,14 +149,16 @@ final class Delivery implements AutoCloseable {
   private Duration nextRest() {
     synchronized (inbox) {
       boolean reconnecting = uplink.link() == null && !paused && !stopped;
-      return reconnecting || inbox.window.oldest().isPresent() ? GATHER : IDLE;
+      return reconnecting || inbox.window.oldest().isPresent() ? Spill.GATHER : IDLE;
     }
   }
 
   private void finish() {
     // Chunks that are in flight would be sent again at the next start.
-    Instant patientUntil = Instant.now().plus(BLOCKING);
-    while (!isLinkIdle() && Instant.now().isBefore(patientUntil) && inbox.alarm.sleep(GATHER)) {}
+    Instant patientUntil = Instant.now().plus(IDLE);
+    while (!isLinkIdle()
+        && Instant.now().isBefore(patientUntil)
+        && inbox.alarm.sleep(Spill.GATHER)) {}
     try {
       deleteDelivered();
     } catch (Failure _) {
@@ -208,14 +187,14 @@ final class Delivery implements AutoCloseable {
       setAsideRefused(link);
       drain(link);
     }
-    if (!errands.isEmpty() || isLagging()) {
-      spill();
+    if (!errands.isEmpty() || spill.isDue(paused || isStopped())) {
+      spill.run();
     }
     while (errands.poll() instanceof Runnable errand) {
       errand.run();
       inbox.alarm.ring();
     }
-    if (!stopped && inbox.intake() == Intake.HOLDING && budget.hasAmpleRoom(unstoredBytes)) {
+    if (!stopped && inbox.intake() == Intake.HOLDING && spill.hasRoomAgain()) {
       inbox.askAgain();
     }
     if (backlog.gap() instanceof String gap) {
@@ -332,92 +311,5 @@ final class Delivery implements AutoCloseable {
       }
       inbox.backlogUnknown |= chunks.isEmpty();
     });
-  }
-
-  private boolean isLagging() {
-    synchronized (inbox) {
-      if (!(inbox.window.oldest().orElse(null) instanceof Window.Entry oldest)) {
-        return false;
-      }
-      boolean behind =
-          inbox.direct == null
-              && (paused || isStopped() || uplink.isTroubled() || status.backlog().events() > 0);
-      Duration patience =
-          behind
-              ? (oldest.batch.live() && !inbox.window.isFull() ? GATHER : Duration.ZERO)
-              : inbox.window.isFull() && budget.hasRoom(CHUNK_BYTES) ? BLOCKING : WAITING;
-      return System.nanoTime() - oldest.takenAt >= patience.toNanos();
-    }
-  }
-
-  /// Moves the window into the backlog.
-  private void spill() {
-    Deque<Window.Entry> entries;
-    synchronized (inbox) {
-      inbox.direct = null;
-      entries = new ArrayDeque<>(inbox.window.entries());
-    }
-    while (!entries.isEmpty()) {
-      var part = new ArrayList<>(List.of(entries.remove()));
-      boolean inFlight = isInFlight(part.getFirst());
-      for (long bytes = part.getFirst().batch.bytes();
-          bytes < CHUNK_BYTES
-              && entries.peek() instanceof Window.Entry next
-              && isInFlight(next) == inFlight;
-          bytes += next.batch.bytes()) {
-        part.add(entries.remove());
-      }
-      Stored stored = store(part, inFlight);
-      if (stored == Stored.NO) {
-        inbox.hold();
-      }
-      if (stored != Stored.YES) {
-        return;
-      }
-    }
-  }
-
-  private boolean isInFlight(Window.Entry entry) {
-    return entry.flight != null && entry.flight.link.equals(uplink.link());
-  }
-
-  private Stored store(List<Window.Entry> part, boolean inFlight) {
-    if (backlog.gap() != null) {
-      inbox.update(() -> part.forEach(inbox.window::release));
-      return Stored.YES;
-    }
-    Chunk chunk;
-    try {
-      chunk = Chunk.of(sink -> part.forEach(entry -> entry.events.forEach(sink)));
-    } catch (Failure failure) {
-      stopped = stopped || failure.kind() != Failure.Kind.TRANSIENT;
-      status.condition().report(failure);
-      return Stored.NO;
-    }
-    if (!backlog.append(chunk, part.getFirst().oldestCommitMicros())) {
-      if (inFlight
-          && !uplink.isTroubled()
-          && System.nanoTime() - part.getFirst().takenAt < WAITING.toNanos()) {
-        return Stored.NOT_YET;
-      }
-      if (inbox.events().group().onBudgetSpent() == GroupDefinition.OnBudgetSpent.CUT_OFF) {
-        backlog.cutOff(part.getFirst().oldestCommitMicros());
-        return store(part, inFlight);
-      }
-      unstoredBytes = chunk.bytes().length;
-      status
-          .condition()
-          .note(
-              "BUDGET",
-              "The backlog's budget is spent, so the source now keeps its log for this group. Mend the destination, or raise backlog.budget.");
-      return Stored.NO;
-    }
-    inbox.update(() -> {
-      if (inFlight && chunk.events() > 0 && part.getLast().flight instanceof Flight last) {
-        last.link.assign(last, backlog.lastId());
-      }
-      part.forEach(inbox.window::release);
-    });
-    return Stored.YES;
   }
 }

@@ -5,6 +5,8 @@ import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.tailrace.change.Failure;
+import java.io.File;
+import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -189,6 +191,18 @@ public final class Settings {
       check.run();
       return true;
     });
+  }
+
+  /// The path of a file that can be read, or null if the setting is absent.
+  public @Nullable Path file() {
+    if (isAbsent()) {
+      return null;
+    }
+    var file = new File(text());
+    if (!file.isFile() || !file.canRead()) {
+      throw invalid("Cannot read this file.");
+    }
+    return file.toPath();
   }
 
   /// A size such as `500MB`, in which a KB is 1,024 bytes.

@@ -11,9 +11,6 @@ record AddressTemplate(String text) {
   private static final Pattern PLACEHOLDER = Pattern.compile("\\{(?:schema|table)}");
   private static final Pattern FORBIDDEN = Pattern.compile("[{}\\p{Cntrl}]");
 
-  /// Brokers give a meaning to much else, such as `::`, `/`, `*` and `#`.
-  private static final Pattern NOT_PLAIN = Pattern.compile("[^\\w.-]");
-
   AddressTemplate {
     if (text.length() > MAX_LENGTH
         || FORBIDDEN.matcher(PLACEHOLDER.matcher(text).replaceAll("")).find()) {
@@ -27,10 +24,6 @@ record AddressTemplate(String text) {
   }
 
   String addressOf(TableName table) {
-    return text.replace("{schema}", plain(table.schema())).replace("{table}", plain(table.table()));
-  }
-
-  private static String plain(String name) {
-    return NOT_PLAIN.matcher(name).replaceAll("_");
+    return table.fill(text);
   }
 }

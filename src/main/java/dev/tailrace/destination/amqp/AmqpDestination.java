@@ -9,7 +9,6 @@ import dev.tailrace.destination.Channel;
 import dev.tailrace.destination.Destination;
 import dev.tailrace.settings.Settings;
 import io.smallrye.mutiny.Uni;
-import java.io.File;
 import java.nio.file.Path;
 import java.util.Locale;
 import java.util.regex.Matcher;
@@ -44,7 +43,10 @@ public final class AmqpDestination implements Destination {
     Settings own = settings.get("amqp");
     own.allowOnly("address-type", "ca-file", "pipeline");
     url = settings.get("destination").parse(AmqpDestination::url);
-    caFile = own.get("ca-file").isAbsent() ? null : own.get("ca-file").parse(this::certificates);
+    if (!url.tls() && !own.get("ca-file").isAbsent()) {
+      throw own.get("ca-file").invalid("amqp:// has no TLS. Write amqps://.");
+    }
+    caFile = own.get("ca-file").file();
     String type = own.get("address-type").choice(AddressType.QUEUE).name().toLowerCase(Locale.ROOT);
     route =
         new Route(
@@ -81,17 +83,6 @@ public final class AmqpDestination implements Destination {
     return new Broker.Password(credential);
   }
 
-  private Path certificates(String name) {
-    if (!url.tls()) {
-      throw Failure.invalid("amqp:// has no TLS. Write amqps://.");
-    }
-    var file = new File(name);
-    if (!file.isFile() || !file.canRead()) {
-      throw Failure.invalid("Cannot read this file.");
-    }
-    return file.toPath();
-  }
-
   private static Url url(String text) {
     Matcher url = URL.matcher(text.strip());
     // A password with a slash in it can pass for a port and an address.
@@ -104,11 +95,7 @@ public final class AmqpDestination implements Destination {
           "This is not an AMQP URL. Write amqp://host:5672/address or amqps://host:5671/address.");
     }
     boolean tls = url.group(1) != null;
-    int usualPort = tls ? TLS_PORT : PORT;
-    int port = url.group(4) == null ? usualPort : Integer.parseInt(url.group(4));
-    if (port < 1 || port > 65_535) {
-      throw Failure.invalid("A port is a number from 1 to 65535.");
-    }
+    int port = UrlText.port(url.group(4), tls ? TLS_PORT : PORT);
     return new Url(
         requireNonNullElse(url.group(2), url.group(3)),
         port,

@@ -4,8 +4,8 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.tailrace.change.Credential;
 import dev.tailrace.change.Failure;
+import dev.tailrace.change.UrlText;
 import dev.tailrace.settings.Settings;
-import java.io.File;
 import java.nio.file.Path;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -53,8 +53,7 @@ public final class EventHub {
             (own.get("max-event-kb").number(DEFAULT_KB, MIN_KB, MAX_KB)
                 * USABLE_BYTES_PER_MB
                 / 1024);
-    caFile =
-        own.get("ca-file").isAbsent() ? null : own.get("ca-file").parse(EventHub::readableFile);
+    caFile = own.get("ca-file").file();
     authentication = Authentication.read(own);
     if (authentication.method().needsSecret() && group.get("credential").isAbsent()) {
       throw group
@@ -114,22 +113,11 @@ public final class EventHub {
       throw Failure.invalid(
           "This is not an Event Hubs URL. Write eventhubs://NAMESPACE.servicebus.windows.net/HUB, and put the key in a credential.");
     }
-    int port = url.group(2) == null ? 0 : Integer.parseInt(url.group(2));
-    if (url.group(2) != null && (port < 1 || port > 65_535)) {
-      throw Failure.invalid("A port is a number from 1 to 65535.");
-    }
+    int port = UrlText.port(url.group(2), 0);
     if (!HUB.matcher(url.group(3)).matches()) {
       throw Failure.invalid(
           "A hub's name has up to 249 letters, digits, dots, dashes and underscores, and may hold {schema} and {table}.");
     }
     return new Address(url.group(1), port, url.group(3));
-  }
-
-  private static Path readableFile(String name) {
-    var file = new File(name);
-    if (!file.isFile() || !file.canRead()) {
-      throw Failure.invalid("Cannot read this file.");
-    }
-    return file.toPath();
   }
 }

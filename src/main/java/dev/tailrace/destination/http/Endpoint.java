@@ -3,6 +3,7 @@ package dev.tailrace.destination.http;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.tailrace.change.Failure;
+import dev.tailrace.change.UrlText;
 import java.net.URI;
 import java.net.URISyntaxException;
 import java.util.Locale;
@@ -20,7 +21,6 @@ record Endpoint(Server server, String target) {
 
   private static final int HTTP_PORT = 80;
   private static final int HTTPS_PORT = 443;
-  private static final int MAX_PORT = 65_535;
 
   record Server(boolean tls, String host, int port) {
 
@@ -49,10 +49,7 @@ record Endpoint(Server server, String target) {
         || url.getRawFragment() != null) {
       throw malformed();
     }
-    int port = server.group(2) == null ? defaultPort(tls) : Integer.parseInt(server.group(2));
-    if (port < 1 || port > MAX_PORT) {
-      throw Failure.invalid("A port is a number from 1 to 65535.");
-    }
+    int port = UrlText.port(server.group(2), defaultPort(tls));
     String path = url.getRawPath().isEmpty() ? "/" : url.getRawPath();
     return new Endpoint(
         new Server(tls, server.group(1).toLowerCase(Locale.ROOT), port),

@@ -1,6 +1,7 @@
 package dev.tailrace.destination.kafka;
 
 import dev.tailrace.change.Failure;
+import dev.tailrace.change.UrlText;
 import dev.tailrace.destination.Channel;
 import dev.tailrace.destination.Destination;
 import dev.tailrace.settings.Settings;
@@ -64,10 +65,7 @@ public final class KafkaDestination implements Destination {
       if (!broker.matches()) {
         throw malformed();
       }
-      int port = broker.group(2) == null ? DEFAULT_PORT : Integer.parseInt(broker.group(2));
-      if (port < 1 || port > 65_535) {
-        throw Failure.invalid("A port is a number from 1 to 65535.");
-      }
+      int port = UrlText.port(broker.group(2), DEFAULT_PORT);
       brokers.add(broker.group(1) + ":" + port);
     }
     return new Address(brokers.toString(), new TopicTemplate(url.group(2)));

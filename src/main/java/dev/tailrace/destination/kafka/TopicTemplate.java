@@ -21,10 +21,6 @@ record TopicTemplate(String text) {
   }
 
   String topicOf(TableName table) {
-    return text.replace("{schema}", legal(table.schema())).replace("{table}", legal(table.table()));
-  }
-
-  private static String legal(String name) {
-    return name.replaceAll("[^\\w.-]", "_");
+    return table.fill(text);
   }
 }
