@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.tailrace.group.Registry;
+import dev.tailrace.service.Instance;
 import jakarta.inject.Singleton;
 import jakarta.ws.rs.container.ContainerRequestContext;
 import jakarta.ws.rs.core.Response;
@@ -17,18 +18,22 @@ import org.jspecify.annotations.Nullable;
 @Singleton
 public final class Api {
 
-  private record Opened(Registry registry, String token) {}
+  private record Opened(Instance instance, String token) {}
 
   private static final String BEARER = "Bearer ";
 
   private volatile @Nullable Opened opened;
 
-  public void open(Registry registry, String token) {
-    opened = new Opened(registry, token);
+  public void open(Instance instance, String token) {
+    opened = new Opened(instance, token);
+  }
+
+  Instance instance() {
+    return requireNonNull(opened).instance();
   }
 
   Registry registry() {
-    return requireNonNull(opened).registry();
+    return instance().registry();
   }
 
   @ServerRequestFilter(preMatching = true)

@@ -1,7 +1,7 @@
 package dev.tailrace.api;
 
 import dev.tailrace.change.Failure;
-import dev.tailrace.group.Rejection;
+import dev.tailrace.change.Rejection;
 import dev.tailrace.settings.InvalidSetting;
 import jakarta.ws.rs.WebApplicationException;
 import jakarta.ws.rs.core.Response;

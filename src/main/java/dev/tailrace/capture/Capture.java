@@ -5,6 +5,7 @@ import dev.tailrace.change.TableSelection;
 import dev.tailrace.monitor.SourceStatus;
 import dev.tailrace.source.Source;
 import dev.tailrace.source.SourceLog;
+import dev.tailrace.source.TableRegistry;
 import dev.tailrace.store.SourceStore;
 import dev.tailrace.store.StoredSource;
 import java.net.URI;
@@ -51,7 +52,10 @@ public final class Capture {
     this.loop =
         new CaptureLoop(
             definition.name(), source, log, tables, fanOut, watch, snapshots, store, status);
-    tables.reportOmissionsTo((table, what) -> {
+    tables.reportOmissionsTo((table, what, rows) -> {
+      if (rows) {
+        fanOut.routes().followers.forEach(follower -> follower.lostRows(table.id(), what));
+      }
       snapshots.store.offer(table.id(), what);
       status.note("OMITTED", SnapshotDesk.offer(table.presentName(), what, "GROUP"));
     });
@@ -59,6 +63,14 @@ public final class Capture {
 
   public SnapshotDesk snapshots() {
     return snapshots;
+  }
+
+  public SourceLog log() {
+    return log;
+  }
+
+  public TableRegistry tables() {
+    return tables;
   }
 
   public SourceDefinition definition() {

@@ -34,6 +34,9 @@ final class Enrolment {
     var earlier = new HashMap<String, TableSelection>();
     Map<TableName, List<CapturedTable>> byName = null;
     for (Subscription each : all) {
+      if (routes.consumers.get(each.consumer()) instanceof LogFollower) {
+        continue;
+      }
       if (stored.needResnapshot()) {
         snapshots.put(each, true);
       } else if (!stored.saved().contains(each)) {

@@ -205,6 +205,8 @@ final class FanOut {
     }
     read = read.orLater(batch.end());
     rewound.removeIf(lane -> lane.catchUp(batch.end(), read));
+    routes.followers.forEach(
+        follower -> follower.passed(requireNonNull(lanes.get(follower)).seen(read)));
     return true;
   }
 

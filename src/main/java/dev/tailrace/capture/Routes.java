@@ -31,6 +31,7 @@ final class Routes {
   final TableSelection selection;
 
   final Map<String, ChangeConsumer> consumers = new HashMap<>();
+  final List<LogFollower> followers = new ArrayList<>();
 
   private final Map<ChangeConsumer, TableSelection> selections = new HashMap<>();
   private final TableRegistry registry;
@@ -42,6 +43,9 @@ final class Routes {
     this.registry = registry;
     for (Lane lane : lanes) {
       consumers.put(lane.consumer.name(), lane.consumer);
+      if (lane.consumer instanceof LogFollower follower) {
+        followers.add(follower);
+      }
       selections.put(lane.consumer, lane.consumer.tables());
       for (TablePattern pattern : lane.consumer.tables().patterns()) {
         byPattern.computeIfAbsent(pattern, _ -> new ArrayList<>()).add(lane);

@@ -65,6 +65,11 @@ public final class SnapshotDesk {
     return taken;
   }
 
+  public boolean isPending(ChangeConsumer consumer, long id) {
+    return store.pending().stream()
+        .anyMatch(request -> request.subscription().equals(new Subscription(consumer.name(), id)));
+  }
+
   public void cancel(ChangeConsumer consumer, List<Long> ids) {
     store.cancel(consumer.name(), ids);
   }

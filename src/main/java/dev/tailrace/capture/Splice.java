@@ -46,7 +46,10 @@ final class Splice {
     /// Waits until the consumer has taken the changes, and returns where they end.
     Checkpoint send(String consumer, List<Change> changes, long bytes) {
       var end = new Checkpoint(changes.getLast().position(), latestCommitMicros);
-      entrance.offer(new ChangeBatch(changes, end, bytes, false), consumer).await().indefinitely();
+      entrance
+          .offer(new ChangeBatch(changes, end, bytes, false, true), consumer)
+          .await()
+          .indefinitely();
       return end;
     }
 

@@ -10,7 +10,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.function.BiConsumer;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
@@ -20,15 +19,19 @@ final class StoredTables implements TableRegistry {
   private volatile Map<Long, CapturedTable> tables = new ConcurrentHashMap<>();
   private volatile @Nullable Ownership owner;
 
-  private volatile BiConsumer<CapturedTable, String> omissions = (_, _) -> {};
+  private volatile Omissions omissions = (_, _, _) -> {};
 
-  void reportOmissionsTo(BiConsumer<CapturedTable, String> listener) {
+  interface Omissions {
+    void note(CapturedTable table, String what, boolean rows);
+  }
+
+  void reportOmissionsTo(Omissions listener) {
     omissions = listener;
   }
 
   @Override
-  public void noteOmitted(CapturedTable table, String what) {
-    omissions.accept(table, what);
+  public void noteOmitted(CapturedTable table, String what, boolean rows) {
+    omissions.note(table, what, rows);
   }
 
   void load(List<CapturedTable> stored) {

@@ -9,7 +9,12 @@ import java.util.Set;
 /// @param end how far the log has been read, which moves even when there is no change
 /// @param bytes about how much memory the batch holds on to
 /// @param live whether the reader has caught up, so that waiting for more would only add latency
-public record ChangeBatch(List<Change> changes, Checkpoint end, long bytes, boolean live) {
+/// @param snapshot whether it was read from a table, and not from the log
+public record ChangeBatch(
+    List<Change> changes, Checkpoint end, long bytes, boolean live, boolean snapshot) {
+  public ChangeBatch(List<Change> changes, Checkpoint end, long bytes, boolean live) {
+    this(changes, end, bytes, live, false);
+  }
 
   public Set<TableName> tables() {
     var names = new HashSet<TableName>();
@@ -24,6 +29,6 @@ public record ChangeBatch(List<Change> changes, Checkpoint end, long bytes, bool
   }
 
   public ChangeBatch with(List<Change> selected) {
-    return new ChangeBatch(selected, end, bytes, live);
+    return new ChangeBatch(selected, end, bytes, live, snapshot);
   }
 }

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.netty.buffer.ByteBufUtil;
 import io.netty.buffer.Unpooled;
+import java.io.ByteArrayOutputStream;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.List;
@@ -40,6 +41,21 @@ public final class Row {
     this.cutFrom = cutFrom;
   }
 
+  /// A row whose values are texts in UTF-8.
+  public static Row of(List<@Nullable String> values) {
+    var bytes = new ByteArrayOutputStream();
+    int[] cells = new int[2 * values.size()];
+    for (int column = 0; column < values.size(); column++) {
+      cells[2 * column] = NULL;
+      if (values.get(column) instanceof String value) {
+        cells[2 * column] = bytes.size();
+        bytes.writeBytes(value.getBytes(UTF_8));
+        cells[2 * column + 1] = bytes.size();
+      }
+    }
+    return new Row(bytes.toByteArray(), cells);
+  }
+
   /// The size of a change that was too large to hold, of which this is only the start, or 0. Such a
   /// row must never be sent.
   public int cutFrom() {
@@ -51,6 +67,11 @@ public final class Row {
     return hasValue(column)
         ? Arrays.copyOfRange(bytes, cells[2 * column], cells[2 * column + 1])
         : new byte[0];
+  }
+
+  /// Copies what the source sent for a column that has a value.
+  public void copyTo(int column, ByteBuffer out) {
+    out.put(bytes, cells[2 * column], size(column));
   }
 
   /// Equal for two rows that have the same values, or lack the same, in these columns.

@@ -64,6 +64,11 @@ public record TablePattern(String text, Part schema, Part table) {
     return pattern;
   }
 
+  /// The pattern that matches this name alone.
+  public static TablePattern of(TableName name) {
+    return parse(name.quoted());
+  }
+
   public boolean isOfMessages() {
     return schema.pieces().getFirst().equals(TableName.MESSAGES);
   }

@@ -7,8 +7,8 @@ import dev.tailrace.api.Api;
 import dev.tailrace.capture.Backoff;
 import dev.tailrace.change.Failure;
 import dev.tailrace.change.Signal;
-import dev.tailrace.group.Registry;
 import dev.tailrace.monitor.Monitor;
+import dev.tailrace.service.Instance;
 import io.quarkus.runtime.Quarkus;
 import io.quarkus.runtime.QuarkusApplication;
 import io.quarkus.runtime.ShutdownEvent;
@@ -31,7 +31,7 @@ public final class Service implements QuarkusApplication {
   private final Configuration configuration = requireNonNull(configured);
   private final Monitor monitor;
   private final Api api;
-  private final Registry registry;
+  private final Instance instance;
   private final Signal stopping = new Signal();
   private final Thread starter = Thread.ofVirtual().name("start-up").unstarted(this::start);
   private volatile int exitCode;
@@ -39,8 +39,8 @@ public final class Service implements QuarkusApplication {
   Service(Vertx vertx, Monitor monitor, Api api) {
     this.monitor = monitor;
     this.api = api;
-    this.registry =
-        new Registry(
+    this.instance =
+        new Instance(
             vertx,
             configuration.home(),
             configuration.masterKey(),
@@ -75,7 +75,7 @@ public final class Service implements QuarkusApplication {
     stopping.raise();
     starter.interrupt();
     Signal.join(starter);
-    registry.close();
+    instance.close();
   }
 
   /// A database that is not up yet is waited for. A mistake ends the process.
@@ -83,8 +83,8 @@ public final class Service implements QuarkusApplication {
     var backoff = new Backoff();
     do {
       try {
-        String token = registry.start();
-        api.open(registry, requireNonNullElse(configuration.token(), token));
+        String token = instance.start();
+        api.open(instance, requireNonNullElse(configuration.token(), token));
         monitor.startUp().clear();
         monitor.started();
         LOG.info("Started.");

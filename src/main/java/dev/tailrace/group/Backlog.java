@@ -2,6 +2,7 @@ package dev.tailrace.group;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.tailrace.capture.Budget;
 import dev.tailrace.event.EncodedEvent;
 import dev.tailrace.monitor.GroupStatus;
 import dev.tailrace.store.BacklogStore;

@@ -2,6 +2,7 @@ package dev.tailrace.group;
 
 import dev.tailrace.capture.Capture;
 import dev.tailrace.change.Credential;
+import dev.tailrace.change.Rejection;
 import dev.tailrace.settings.Settings;
 import dev.tailrace.store.StoredGroup;
 import java.util.List;

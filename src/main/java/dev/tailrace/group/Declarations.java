@@ -12,12 +12,14 @@ import org.jspecify.annotations.Nullable;
 
 /// What the configuration file declares.
 ///
+/// @param sqlCredential the lesser login that statements and tasks run as, if there is one
 /// @param sources with `main`, whether the file defines it or not
 public record Declarations(
     Map<String, SourceDefinition> sources,
     List<GroupDefinition> groups,
     Map<String, CredentialDefinition> credentials,
-    long budgetBytes) {
+    long budgetBytes,
+    @Nullable String sqlCredential) {
 
   private static final long DEFAULT_BUDGET = 10L << 30;
 
@@ -29,7 +31,9 @@ public record Declarations(
   }
 
   public static Declarations read(Settings root, PostgresUrl home) {
-    root.allowOnly("sources", "groups", "credentials", "backlog");
+    root.allowOnly("sources", "groups", "credentials", "backlog", "sql");
+    root.get("sql").allowOnly("credential");
+    Settings login = root.get("sql").get("credential");
     var sources = new TreeMap<String, SourceDefinition>();
     sources.put(SourceDefinition.MAIN, new SourceDefinition(SourceDefinition.MAIN, home, null));
     root.get("sources")
@@ -58,6 +62,10 @@ public record Declarations(
         .forEach((name, each) -> credentials.put(name, CredentialDefinition.read(name, each)));
     root.get("backlog").allowOnly("budget");
     return new Declarations(
-        sources, groups, credentials, root.get("backlog").get("budget").bytes(DEFAULT_BUDGET));
+        sources,
+        groups,
+        credentials,
+        root.get("backlog").get("budget").bytes(DEFAULT_BUDGET),
+        login.isAbsent() ? null : login.name());
   }
 }

@@ -1,5 +1,6 @@
 package dev.tailrace.group;
 
+import dev.tailrace.capture.Budget;
 import dev.tailrace.capture.ChangeConsumer.Intake;
 import dev.tailrace.change.Failure;
 import dev.tailrace.change.Signal;

@@ -2,6 +2,7 @@ package dev.tailrace.group;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.tailrace.capture.Capture;
+import dev.tailrace.change.Rejection;
 import dev.tailrace.change.TablePattern;
 import dev.tailrace.change.TableSelection;
 import dev.tailrace.group.shape.Shape;

@@ -1,10 +1,18 @@
 package dev.tailrace.group;
 
+import static java.util.Objects.requireNonNull;
+
+import com.fasterxml.jackson.databind.node.JsonNodeFactory;
+import dev.tailrace.capture.Attachment;
+import dev.tailrace.capture.Budget;
 import dev.tailrace.capture.Capture;
 import dev.tailrace.capture.Captures;
+import dev.tailrace.change.Credentials;
 import dev.tailrace.change.Failure;
+import dev.tailrace.change.Rejection;
 import dev.tailrace.monitor.Monitor;
 import dev.tailrace.postgres.PostgresUrl;
+import dev.tailrace.settings.Settings;
 import dev.tailrace.store.Home;
 import dev.tailrace.store.StoredGroup;
 import io.vertx.mutiny.core.Vertx;
@@ -28,6 +36,7 @@ public final class Registry implements AutoCloseable {
   final Map<String, RunningGroup> groups = new ConcurrentSkipListMap<>();
 
   private final Vertx vertx;
+  private @Nullable Attachment attachment;
 
   public Registry(
       Vertx vertx,
@@ -49,11 +58,34 @@ public final class Registry implements AutoCloseable {
   /// called again.
   ///
   /// @return the API's token where none is configured
-  public synchronized String start() {
+  public synchronized String start(Attachment other) {
+    attachment = other;
     String token = new StartUp(this).run();
     vault.watchFiles();
     monitor.journal().start(home.journal());
     return token;
+  }
+
+  public Home home() {
+    return home;
+  }
+
+  public Credentials credentials() {
+    return vault;
+  }
+
+  /// A source, which is enabled now if it is defined and is not yet.
+  public Capture enabled(String source) {
+    synchronized (this) {
+      if (captures.find(source).isEmpty() && declared.sources().containsKey(source)) {
+        new SourceOperations(this)
+            .start(source, new Settings(JsonNodeFactory.instance.objectNode()));
+      }
+    }
+    return captures
+        .find(source)
+        .filter(capture -> !capture.isStopping())
+        .orElseThrow(() -> Rejection.missing("table", "No source is named " + source + "."));
   }
 
   public Budget budget() {
@@ -76,11 +108,18 @@ public final class Registry implements AutoCloseable {
   @Override
   public void close() {
     captures.close();
+    if (attachment != null) {
+      attachment.close();
+    }
     groups.values().forEach(group -> group.delivery().stop());
     groups.values().forEach(group -> group.delivery().close());
     vault.close();
     monitor.journal().close();
     home.close();
+  }
+
+  Attachment attachment() {
+    return requireNonNull(attachment);
   }
 
   Set<String> sourceNames() {

@@ -1,6 +1,7 @@
 package dev.tailrace.group;
 
 import dev.tailrace.capture.SnapshotDesk;
+import dev.tailrace.change.Rejection;
 import dev.tailrace.change.TablePattern;
 import dev.tailrace.settings.Settings;
 import dev.tailrace.store.SnapshotStore;
@@ -42,6 +43,7 @@ public final class SnapshotOperations {
   public List<SnapshotReport> unfinished() {
     return registry.captures.all().stream()
         .flatMap(capture -> capture.snapshots().reports(null).stream())
+        .filter(each -> each.consumer().startsWith(Inbox.NAME_PREFIX))
         .filter(each -> !each.state().equals("done") || each.offeredBecause() != null)
         .map(SnapshotOperations::report)
         .toList();

@@ -4,6 +4,7 @@ import dev.tailrace.capture.Capture;
 import dev.tailrace.capture.Captures;
 import dev.tailrace.capture.SourceDefinition;
 import dev.tailrace.change.Failure;
+import dev.tailrace.change.Rejection;
 import dev.tailrace.change.TableSelection;
 import dev.tailrace.monitor.SourceStatus;
 import dev.tailrace.postgres.PostgresUrl;
@@ -42,7 +43,11 @@ public final class SourceOperations {
       String problem = status.problem().orElse(null);
       String state = status.isCapturing() ? "capturing" : problem == null ? "starting" : "failing";
       return new SourceReport(
-          name, capture.definition().url().toString(), state, problem, status.retainedBytes());
+          name,
+          capture.definition().url().toString(),
+          state,
+          status.problem().or(status.streams()::problem).orElse(null),
+          status.retainedBytes());
     }
     if (registry.declared.sources().get(name) instanceof SourceDefinition source) {
       return new SourceReport(name, source.url().toString(), "disabled", null, 0);
@@ -54,7 +59,11 @@ public final class SourceOperations {
   ///
   /// @param settings empty for `main` and for a source of the configuration file
   public SourceReport enable(String name, Settings settings) {
-    Capture capture;
+    start(name, settings).awaitCaptured(NO_TABLES);
+    return get(name);
+  }
+
+  Capture start(String name, Settings settings) {
     synchronized (registry) {
       if (registry.captures.find(Settings.of("name", name).name()).isPresent()) {
         throw Rejection.conflict("name", "The source " + name + " is enabled already.");
@@ -77,14 +86,14 @@ public final class SourceOperations {
       }
       Captures.Checked checked =
           settings.get("url").blame(() -> registry.captures.check(definition, NO_TABLES, null));
-      capture =
+      Capture capture =
           registry.captures.add(
               definition,
               registry.captures.register(checked, declared != null ? null : settings.redacted()));
+      registry.attachment().attach(capture);
       capture.start();
+      return capture;
     }
-    capture.awaitCaptured(NO_TABLES);
-    return get(name);
   }
 
   /// Lets a source that has stopped at a gap go on.
@@ -138,7 +147,17 @@ public final class SourceOperations {
       if (!force && (deadLetters || !RunningGroup.haveDelivered(capture, groups))) {
         throw Rejection.undelivered("The source " + name);
       }
-      registry.captures.disable(capture, () -> groups.forEach(registry::drop));
+      if (!force && registry.attachment().uses(capture)) {
+        throw Rejection.conflict(
+            "force",
+            "The source " + name + " has streams. Drop them, or make them stale with force=true.");
+      }
+      registry.captures.disable(
+          capture,
+          () -> {
+            groups.forEach(registry::drop);
+            registry.attachment().detach(capture);
+          });
     }
   }
 }

@@ -1,5 +1,6 @@
 package dev.tailrace.group;
 
+import dev.tailrace.capture.Budget;
 import dev.tailrace.change.Failure;
 import dev.tailrace.monitor.GroupStatus;
 import java.time.Duration;

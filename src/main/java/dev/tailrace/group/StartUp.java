@@ -70,6 +70,7 @@ final class StartUp {
     home.groups().all().forEach(group -> storedGroups.put(group.name(), group));
     saveDeclaredGroups();
     String token = home.token();
+    registry.attachment().load();
     // Nothing from here on touches a database, so nothing fails half-way.
     storedSources.values().forEach(this::add);
     var fromFile =
@@ -78,6 +79,7 @@ final class StartUp {
     for (Capture capture : registry.captures.all()) {
       capture.attach(
           registry.groupsOf(capture).stream().map(group -> group.delivery().inbox).toList());
+      registry.attachment().attach(capture);
       capture.start();
     }
     return token;

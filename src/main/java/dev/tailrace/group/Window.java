@@ -2,7 +2,6 @@ package dev.tailrace.group;
 
 import dev.tailrace.change.ChangeBatch;
 import dev.tailrace.change.Checkpoint;
-import dev.tailrace.change.Operation;
 import dev.tailrace.event.EventBatch;
 import java.time.Duration;
 import java.util.ArrayDeque;
@@ -43,7 +42,7 @@ final class Window {
     }
 
     private long snapshotBytes() {
-      return batch.changes().getFirst().operation() == Operation.SNAPSHOT ? batch.bytes() : 0;
+      return batch.snapshot() ? batch.bytes() : 0;
     }
 
     long oldestCommitMicros() {

@@ -30,6 +30,11 @@ final class Metrics {
             "1 while the source's log is being read",
             () -> status.isCapturing() ? 1 : 0)
         .gauge(
+            "streams.up",
+            "1 unless writing the source's changes for streams fails",
+            () -> status.streams().problem().isEmpty() ? 1 : 0)
+        .gauge("streams.stale", "Streams on the source that are stale", status::staleStreams)
+        .gauge(
             "retained.wal.bytes", "Log that the source keeps for Tailrace", status::retainedBytes);
   }
 
@@ -67,7 +72,7 @@ final class Metrics {
 
   static Metrics ofBudget(MeterRegistry registry, long limit, LongSupplier used) {
     return new Metrics(registry, Tags.empty())
-        .gauge("budget.bytes", "What backlogs and dead letters may take", () -> limit)
+        .gauge("budget.bytes", "What backlogs, dead letters and change rows may take", () -> limit)
         .gauge("budget.used.bytes", "What they take", used::getAsLong);
   }
 

@@ -35,7 +35,10 @@ public final class Monitor {
   public SourceStatus addSource(String name) {
     var status =
         new SourceStatus(
-            name, condition("Source " + name, name, null), () -> deposed.complete(name));
+            name,
+            condition("Source " + name, name, null),
+            condition("The change writer of " + name, name, null),
+            () -> deposed.complete(name));
     metrics.put(status, Metrics.ofSource(registry, name, status));
     sources.put(name, status);
     return status;

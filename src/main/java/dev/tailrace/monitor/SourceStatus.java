@@ -14,12 +14,15 @@ public final class SourceStatus {
 
   private final String name;
   private final Condition condition;
+  private final Condition streams;
+  private volatile int staleStreams;
   private final Runnable onDeposed;
   private volatile boolean capturing;
   private volatile long retainedBytes;
   private @Nullable Scan scan;
 
-  SourceStatus(String name, Condition condition, Runnable onDeposed) {
+  SourceStatus(String name, Condition condition, Condition streams, Runnable onDeposed) {
+    this.streams = streams;
     this.onDeposed = onDeposed;
     this.name = name;
     this.condition = condition;
@@ -71,6 +74,19 @@ public final class SourceStatus {
             Instant.EPOCH.plus(changes.getLast().transaction().commitMicros(), ChronoUnit.MICROS),
             transactions,
             changes.size() + (scan == null ? 0 : scan.changes()));
+  }
+
+  /// Whether its changes are being written for streams.
+  public Condition streams() {
+    return streams;
+  }
+
+  public void staleStreams(int count) {
+    staleStreams = count;
+  }
+
+  public int staleStreams() {
+    return staleStreams;
   }
 
   public boolean isCapturing() {

@@ -11,6 +11,7 @@ import io.vertx.sqlclient.PoolOptions;
 import io.vertx.sqlclient.SqlConnectOptions;
 import java.time.Duration;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 
@@ -64,6 +65,20 @@ public final class Database implements AutoCloseable {
   public PgConnection connect(Map<String, String> settings) {
     PgConnectOptions options = errors.await(hosts.primary());
     settings.forEach(options::addProperty);
+    return open(options);
+  }
+
+  /// Opens a connection that has the role's own session settings.
+  PgConnection connectAsRole() {
+    PgConnectOptions options = errors.await(hosts.primary());
+    options
+        .getProperties()
+        .keySet()
+        .retainAll(Set.of("application_name", "client_encoding", "idle_session_timeout"));
+    return open(options);
+  }
+
+  private PgConnection open(PgConnectOptions options) {
     Uni<PgConnection> opening = hosts.connect(options).memoize().indefinitely();
     try {
       return errors.await(opening);

@@ -29,6 +29,20 @@ public final class Sql {
     this.errors = errors;
   }
 
+  /// A text as a statement holds it, whatever `standard_conforming_strings` is.
+  public static String literal(@Nullable String text) {
+    if (text == null) {
+      return "NULL";
+    }
+    if (text.indexOf(0) >= 0) {
+      throw Failure.invalid("PostgreSQL cannot store the character U+0000.");
+    }
+    return (text.contains("\\")
+            ? "E'" + text.replace("\\", "\\\\").replace("'", "''")
+            : "'" + text.replace("'", "''"))
+        + "'";
+  }
+
   /// Runs a statement for as long as it takes.
   public <T> Uni<List<T>> later(String sql, Function<Row, T> mapper, @Nullable Object... values) {
     return client

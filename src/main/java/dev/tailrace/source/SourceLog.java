@@ -3,8 +3,13 @@ package dev.tailrace.source;
 import dev.tailrace.change.Checkpoint;
 import dev.tailrace.change.Finding;
 import dev.tailrace.change.TableName;
+import dev.tailrace.change.TableSchema;
 import dev.tailrace.change.TableSelection;
 import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.OptionalLong;
+import java.util.Set;
 
 /// What Tailrace sets up in a source so that its changes are kept until they are confirmed.
 public interface SourceLog {
@@ -67,6 +72,22 @@ public interface SourceLog {
 
   /// A position that no commit so far is after.
   long end();
+
+  /// The same, and one that the reader soon passes, also for commits that did not wait for the
+  /// disk.
+  long flush();
+
+  OptionalLong idOf(TableName table);
+
+  /// A table as its next change would describe it, unless it has been dropped.
+  Optional<TableSchema> describe(long table);
+
+  /// Has the log keep the rows that a TRUNCATE removes from these tables, and from no others. See
+  /// [TruncatedRows].
+  TruncatedRows.Keeping keepTruncatedRows(Set<Long> tables);
+
+  /// Why the log does not give whole rows of each of these tables that it may show to anyone.
+  Map<Long, String> obstaclesToStreams(Set<Long> tables);
 
   /// How much log the database keeps for Tailrace's sake.
   long retainedBytes();

@@ -17,5 +17,7 @@ public interface TableRegistry {
   void forget(List<CapturedTable> tables);
 
   /// Records that a table's rows have changed in a way that the log omits.
-  void noteOmitted(CapturedTable table, String what);
+  ///
+  /// @param rows whether rows came or went, and not only their columns changed
+  void noteOmitted(CapturedTable table, String what, boolean rows);
 }

@@ -16,6 +16,10 @@ public final class Home implements AutoCloseable {
     this.database = new Database(vertx, url, "Cannot use the home database");
   }
 
+  public Database database() {
+    return database;
+  }
+
   public boolean isInstalled() {
     return Migrations.haveRun(database.sql());
   }
@@ -38,24 +42,17 @@ public final class Home implements AutoCloseable {
     return new SourceStore(database.sql(), instance);
   }
 
+  /// This process, among the replicas.
+  public UUID instance() {
+    return instance;
+  }
+
   public GroupStore groups() {
     return new GroupStore(database.sql());
   }
 
   public BacklogStore backlog(String group) {
     return new BacklogStore(database.sql(), group);
-  }
-
-  /// The bytes that all backlogs and dead letters take.
-  public long storedBytes() {
-    return database
-        .sql()
-        .row(
-            """
-            SELECT (SELECT coalesce(sum(length(chunk)), 0) FROM tailrace.backlog)
-                 + (SELECT coalesce(sum(length(chunk)), 0) FROM tailrace.dead_letters)
-            """)
-        .getLong(0);
   }
 
   public CredentialStore credentials(@Nullable String masterKey) {

@@ -1,36 +1,15 @@
 package dev.tailrace.store;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.Objects.requireNonNull;
-
 import dev.tailrace.change.TableName;
 import dev.tailrace.postgres.Database;
+import dev.tailrace.postgres.Scripts;
 import dev.tailrace.postgres.Sql;
-import java.io.IOException;
-import java.io.InputStream;
-import java.io.UncheckedIOException;
 
 /// Brings the schema `tailrace` up to date, all at once or not at all. A migration is the resource
 /// `migrations/N.sql`, and is never edited once it has been released.
 final class Migrations {
 
-  static final int LATEST = 3;
-
-  /// Default privileges, which the database's owner may have set, would reach Tailrace's objects.
-  private static final String KEEP_PRIVATE =
-      """
-      DO $$
-      DECLARE other text;
-      BEGIN
-        FOR other IN
-          SELECT DISTINCT CASE grantee WHEN 0 THEN 'PUBLIC' ELSE grantee::regrole::text END
-          FROM pg_namespace, aclexplode(nspacl) WHERE nspname = 'tailrace' AND grantee <> nspowner
-        LOOP
-          EXECUTE 'REVOKE ALL ON SCHEMA tailrace FROM ' || other;
-        END LOOP;
-      END
-      $$
-      """;
+  static final int LATEST = 5;
 
   private Migrations() {}
 
@@ -67,9 +46,13 @@ final class Migrations {
       if (!haveRun(sql)) {
         install(sql);
       }
-      for (int next = version(database, sql) + 1; next <= LATEST; next++) {
-        sql.script(text(next));
+      int version = version(database, sql);
+      for (int next = version + 1; next <= LATEST; next++) {
+        sql.script(Scripts.read(Migrations.class, "migrations/" + next + ".sql"));
         sql.execute("INSERT INTO tailrace.migrations (version) VALUES ($1)", next);
+      }
+      if (version < LATEST) {
+        sql.script(Scripts.read(Migrations.class, "grants.sql"));
       }
     });
   }
@@ -90,7 +73,7 @@ final class Migrations {
 
   private static void install(Sql sql) {
     if (sql.row("SELECT to_regnamespace('tailrace') IS NULL").getBoolean(0)) {
-      sql.script("CREATE SCHEMA tailrace;" + KEEP_PRIVATE);
+      sql.script("CREATE SCHEMA tailrace;" + Scripts.read(Migrations.class, "private.sql"));
     }
     sql.script(
         """
@@ -98,13 +81,5 @@ final class Migrations {
           version int PRIMARY KEY,
           applied_at timestamptz NOT NULL DEFAULT now())
         """);
-  }
-
-  private static String text(int version) {
-    try (InputStream in = Migrations.class.getResourceAsStream("migrations/" + version + ".sql")) {
-      return new String(requireNonNull(in).readAllBytes(), UTF_8);
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
-    }
   }
 }

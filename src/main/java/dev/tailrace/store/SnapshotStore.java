@@ -92,17 +92,15 @@ ORDER BY table_id
         tables.toArray(Long[]::new));
   }
 
-  /// Tells every consumer of a table that its copy may be wrong.
+  /// Tells every group of a table that its copy may be wrong.
   public void offer(long table, String reason) {
     sql.execute(
 """
 INSERT INTO tailrace.snapshots (source, consumer, table_id, state, offered_because)
-SELECT source, consumer, table_id, 'none', $3 FROM tailrace.subscriptions WHERE source = $1 AND table_id = $2
-ON CONFLICT (source, consumer, table_id) DO UPDATE SET offered_because = excluded.offered_because
+SELECT source, consumer, table_id, 'none', $3 FROM tailrace.subscriptions WHERE source = $1 AND table_id = $2 AND consumer LIKE 'group %'
+        ON CONFLICT (source, consumer, table_id) DO UPDATE SET offered_because = excluded.offered_because
 """,
-        source,
-        table,
-        reason);
+        source, table, reason);
   }
 
   /// Returns false if the snapshot has been cancelled or asked for anew.

@@ -72,7 +72,9 @@ WITH recovered AS (
       latest_commit_micros = NULL, checkpointed_at = NULL, stopped_because = NULL, resnapshot = resnapshot OR $2
   WHERE name = $1 AND stopped_because IS NOT NULL RETURNING name),
 checkpoints AS (DELETE FROM tailrace.checkpoints USING recovered WHERE source = name),
--- A database that was restored from a dump has the same tables under new numbers.
+streams AS (UPDATE tailrace.tracked_tables SET broken_because = 'its source has had a gap'
+                          FROM recovered WHERE source = name AND broken_because IS NULL),
+            -- A database that was restored from a dump has the same tables under new numbers.
 selections AS (DELETE FROM tailrace.selections USING recovered WHERE source = name),
 tables AS (UPDATE tailrace.captured_tables SET membership = 0 FROM recovered WHERE source = name)
 SELECT name FROM recovered

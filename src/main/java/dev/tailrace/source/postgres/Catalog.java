@@ -213,6 +213,24 @@ final class Catalog {
     return members;
   }
 
+  Map<Long, String> obstaclesToStreams(Set<Long> tables) {
+    Object ids = tables.toArray(Long[]::new);
+    return database
+        .sql()
+        .list(
+            """
+            SELECT id, why FROM unnest($1::bigint[]) id LEFT JOIN pg_class c ON c.oid = id::oid, LATERAL (
+              SELECT CASE WHEN c.oid IS NULL THEN 'its table has been dropped'
+                          WHEN c.relrowsecurity THEN 'its table has row-level security, which a stream would bypass'
+                          WHEN c.relreplident <> 'f' THEN 'the replica identity of its table is not FULL, so the log lacks old rows' END) o (why)
+            WHERE why IS NOT NULL
+            """,
+            row -> Map.entry(row.getLong(0), row.getString(1)),
+            ids)
+        .stream()
+        .collect(Collectors.toMap(Map.Entry::getKey, Map.Entry::getValue));
+  }
+
   /// The tables that some other publication has, and whose identity it may rely on.
   Set<TableName> publishedByOthers() {
     return Set.copyOf(

@@ -4,15 +4,22 @@ import dev.tailrace.change.Checkpoint;
 import dev.tailrace.change.Failure;
 import dev.tailrace.change.Finding;
 import dev.tailrace.change.Position;
+import dev.tailrace.change.TableName;
+import dev.tailrace.change.TableSchema;
 import dev.tailrace.change.TableSelection;
 import dev.tailrace.postgres.Database;
 import dev.tailrace.source.LogReader;
 import dev.tailrace.source.SourceLog;
 import dev.tailrace.source.TableReader;
 import dev.tailrace.source.TableRegistry;
+import dev.tailrace.source.TruncatedRows;
 import io.vertx.mutiny.sqlclient.Row;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.OptionalLong;
+import java.util.Set;
 
 /// A replication slot and a publication of the same name.
 final class PostgresLog implements SourceLog {
@@ -143,12 +150,52 @@ final class PostgresLog implements SourceLog {
     slot.drop();
     // Publishing ends first, so that no table's old identity can make a write fail.
     publication.drop();
-    return coverage.release(new TableSelection(List.of()));
+    return keepTruncatedRows(Set.of()).settled() && coverage.release(new TableSelection(List.of()));
   }
 
   @Override
   public long end() {
     return database.sql().row("SELECT (pg_current_wal_flush_lsn() - '0/0')::bigint").getLong(0);
+  }
+
+  @Override
+  public long flush() {
+    return database
+        .sql()
+        .row(
+            """
+            SELECT (CASE WHEN pg_current_wal_insert_lsn() = pg_current_wal_flush_lsn() THEN pg_current_wal_flush_lsn()
+                         ELSE pg_logical_emit_message(true, $1, '') END - '0/0')::bigint,
+                   set_config('synchronous_commit', 'local', true)
+            """,
+            TableReader.MARK_PREFIX)
+        .getLong(0);
+  }
+
+  @Override
+  public OptionalLong idOf(TableName table) {
+    return catalog.entries().stream()
+        .filter(entry -> entry.name().equals(table))
+        .mapToLong(Catalog.Entry::id)
+        .findFirst();
+  }
+
+  @Override
+  public Optional<TableSchema> describe(long table) {
+    return ScanTarget.find(database.sql(), table)
+        .map(target ->
+            new SchemaLookup(database.sql(), registry)
+                .schemaOf(target.relation(), database.errors()));
+  }
+
+  @Override
+  public TruncatedRows.Keeping keepTruncatedRows(Set<Long> tables) {
+    return new TruncateTriggers(database, name).keep(tables);
+  }
+
+  @Override
+  public Map<Long, String> obstaclesToStreams(Set<Long> tables) {
+    return catalog.obstaclesToStreams(tables);
   }
 
   @Override

@@ -4,6 +4,8 @@ import dev.tailrace.change.ChangeBatch;
 import dev.tailrace.change.Checkpoint;
 import dev.tailrace.change.Failure;
 import dev.tailrace.postgres.Database;
+import dev.tailrace.postgres.FrameReader;
+import dev.tailrace.postgres.Frames;
 import dev.tailrace.source.LogReader;
 import io.smallrye.mutiny.Multi;
 import io.smallrye.mutiny.Uni;

@@ -10,6 +10,7 @@ import dev.tailrace.change.Failure;
 import dev.tailrace.change.Row;
 import dev.tailrace.change.TableName;
 import dev.tailrace.change.TableSchema;
+import dev.tailrace.postgres.ServerError;
 import dev.tailrace.source.TableReader;
 import java.io.ByteArrayOutputStream;
 import java.util.HexFormat;

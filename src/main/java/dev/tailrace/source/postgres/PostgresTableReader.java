@@ -8,6 +8,7 @@ import dev.tailrace.change.Row;
 import dev.tailrace.change.TableName;
 import dev.tailrace.change.TableSchema;
 import dev.tailrace.postgres.Database;
+import dev.tailrace.postgres.ServerError;
 import dev.tailrace.source.TableReader;
 import java.util.ArrayList;
 import java.util.List;
@@ -96,13 +97,7 @@ final class PostgresTableReader implements TableReader {
         || last == null
         || !locked.relation().equals(last.relation())
         || !locked.uniqueKeys().equals(last.uniqueKeys())) {
-      schema =
-          requireNonNull(
-                  database
-                      .errors()
-                      .await(schemas.describe(Set.of(locked.relation())))
-                      .get(locked.relation()))
-              .schema();
+      schema = schemas.schemaOf(locked.relation(), database.errors());
     }
     target = locked;
     return new PostgresScan(

@@ -1,6 +1,7 @@
 package dev.tailrace.source.postgres;
 
 import dev.tailrace.change.TableName;
+import dev.tailrace.postgres.Frames;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;

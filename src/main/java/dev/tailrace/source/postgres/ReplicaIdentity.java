@@ -14,7 +14,7 @@ final class ReplicaIdentity {
   private static final String INDEX = "index:";
 
   /// While `ALTER TABLE` waits for its lock, the application's statements queue behind it.
-  private static final String BRIEFLY = "SET LOCAL lock_timeout = '100ms';";
+  static final String BRIEFLY = "SET LOCAL lock_timeout = '100ms';";
 
   sealed interface Verdict {
     /// The identity is right as it is.

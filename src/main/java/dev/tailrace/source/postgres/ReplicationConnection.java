@@ -5,6 +5,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.tailrace.change.Failure;
 import dev.tailrace.change.TableName;
 import dev.tailrace.postgres.Database;
+import dev.tailrace.postgres.FrameReader;
+import dev.tailrace.postgres.WireConnection;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.Unpooled;
 import java.time.Instant;

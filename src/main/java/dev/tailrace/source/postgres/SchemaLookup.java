@@ -7,12 +7,14 @@ import dev.tailrace.change.Column;
 import dev.tailrace.change.TableSchema;
 import dev.tailrace.change.Transaction;
 import dev.tailrace.change.ValueCodec;
+import dev.tailrace.postgres.PostgresErrors;
 import dev.tailrace.postgres.Sql;
 import dev.tailrace.source.TableRegistry;
 import dev.tailrace.source.postgres.Relation.Attribute;
 import dev.tailrace.source.postgres.Relation.TypeId;
 import io.smallrye.mutiny.Uni;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -57,8 +59,12 @@ final class SchemaLookup {
         ARRAY(SELECT k.attnum - 1 FROM pg_index i, unnest(i.indkey) WITH ORDINALITY k (attnum, n)
               WHERE i.indrelid = c.oid AND i.indisprimary AND i.indimmediate AND k.n <= i.indnkeyatts AND NOT EXISTS (
                 SELECT FROM pg_attribute WHERE attrelid = c.oid AND attnum <= k.attnum AND (attisdropped OR attgenerated <> ''))
-              ORDER BY k.n)
+              ORDER BY k.n),
+             coalesce(l.names, '{}'), coalesce(l.numbers, '{}'), coalesce(l.fillings, '{}')
       FROM pg_class c, LATERAL (
+        SELECT array_agg(attname::text ORDER BY attnum) AS names, array_agg(attnum::int ORDER BY attnum) AS numbers,
+               array_agg((attmissingval::text::text[])[1] ORDER BY attnum) AS fillings
+        FROM pg_attribute WHERE attrelid = c.oid AND attnum > 0 AND NOT attisdropped) l, LATERAL (
         SELECT array_agg(attname::text ORDER BY attnum) AS names,
                array_agg(format_type(atttypid, atttypmod) ORDER BY attnum) AS types
         FROM pg_attribute WHERE attrelid = c.oid AND attgenerated <> '' AND NOT attisdropped) g
@@ -79,7 +85,10 @@ final class SchemaLookup {
       List<String> types,
       long keyMaker,
       long seenAt,
-      List<Integer> places) {}
+      List<Integer> places,
+      List<String> names,
+      List<Integer> numbers,
+      List<@Nullable String> fillings) {}
 
   private final Sql sql;
   private final TableRegistry registry;
@@ -102,6 +111,11 @@ final class SchemaLookup {
                     Collectors.toMap(
                         relation -> relation,
                         relation -> schema(relation, types, facts.get(relation.id())))));
+  }
+
+  /// Waits for the reply.
+  TableSchema schemaOf(Relation relation, PostgresErrors errors) {
+    return requireNonNull(errors.await(describe(Set.of(relation))).get(relation)).schema();
   }
 
   private Uni<Map<TypeId, Known>> types(Set<Relation> relations) {
@@ -138,7 +152,10 @@ final class SchemaLookup {
                     List.of(row.getArrayOfStrings(3)),
                     row.getLong(4),
                     row.getLong(5),
-                    List.of(row.getArrayOfIntegers(6))),
+                    List.of(row.getArrayOfIntegers(6)),
+                    List.of(row.getArrayOfStrings(7)),
+                    List.of(row.getArrayOfIntegers(8)),
+                    Arrays.asList(row.getArrayOfStrings(9))),
             ids)
         .map(rows -> rows.stream().collect(Collectors.toMap(Facts::id, facts -> facts)));
   }
@@ -146,14 +163,37 @@ final class SchemaLookup {
   private Description schema(Relation relation, Map<TypeId, Known> types, @Nullable Facts facts) {
     List<String> names = relation.attributes().stream().map(Attribute::name).toList();
     var columns = new ArrayList<Column>();
+    // The catalog is of now, and the relation may be older.
+    boolean current =
+        facts != null
+            && facts.names().stream()
+                .filter(name -> names.contains(name) || !facts.generated().contains(name))
+                .toList()
+                .equals(names);
     for (Attribute attribute : relation.attributes()) {
       Known type = types.getOrDefault(attribute.type(), DROPPED);
-      columns.add(new Column(attribute.name(), type.name(), type.codec()));
+      int at = facts == null ? -1 : facts.names().indexOf(attribute.name());
+      columns.add(
+          facts == null || at < 0
+              ? new Column(attribute.name(), type.name(), type.codec())
+              : new Column(
+                  attribute.name(),
+                  type.name(),
+                  type.codec(),
+                  current ? facts.numbers().get(at) : 0,
+                  true,
+                  facts.fillings().get(at)));
     }
     for (int i = 0; facts != null && i < facts.generated().size(); i++) {
       if (!names.contains(facts.generated().get(i))) {
         columns.add(
-            new Column(facts.generated().get(i), facts.types().get(i), PostgresCodecs.TEXT));
+            new Column(
+                facts.generated().get(i),
+                facts.types().get(i),
+                PostgresCodecs.TEXT,
+                0,
+                false,
+                null));
       }
     }
     CapturedTable known = registry.find(relation.id()).orElse(null);

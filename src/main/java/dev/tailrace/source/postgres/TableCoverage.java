@@ -112,9 +112,9 @@ final class TableCoverage {
       requireUninterrupted(plan, published);
       warnings.addAll(plan.warnings());
       if (!plan.omitted().isEmpty()) {
-        registry.noteOmitted(plan.record(), plan.omitted());
+        registry.noteOmitted(plan.record(), plan.omitted(), plan.rowsMoved());
       } else if (hasTakenAName(plan)) {
-        registry.noteOmitted(plan.record(), "it has taken the name of another table");
+        registry.noteOmitted(plan.record(), "it has taken the name of another table", false);
       }
       if (plan.obstacle() instanceof TablePlan.Obstacle(String cause, String mend)) {
         warnings.add((plan.isCaptured() ? "" : "Not captured: ") + cause + ". " + mend);

@@ -36,6 +36,7 @@ final class TableFacts {
   private final Map<String, String> before;
   private final Map<String, String> now = new HashMap<>();
   private final List<String> omitted = new ArrayList<>();
+  private boolean rowsMoved;
 
   /// @param members the table, then its partitions
   TableFacts(List<Member> members, List<String> key, @Nullable CapturedTable known) {
@@ -47,6 +48,7 @@ final class TableFacts {
     if (before.keySet().stream()
         .anyMatch(fact -> fact.startsWith(FILE) && !now.containsKey(fact))) {
       omitted.add("a partition was detached or dropped");
+      rowsMoved = true;
     }
     now.put(KEY_MAKER, Long.toString(root.storage().keyMaker()));
     if (known != null && !known.key().equals(key)) {
@@ -87,6 +89,11 @@ final class TableFacts {
     return omitted.stream().distinct().limit(3).collect(Collectors.joining(", and "));
   }
 
+  /// Whether a partition has brought rows, or taken some away.
+  boolean rowsMoved() {
+    return rowsMoved;
+  }
+
   private void compare(Member member, boolean partition) {
     Catalog.Storage storage = member.storage();
     now.put(FILE + member.id(), Long.toString(storage.file()));
@@ -95,6 +102,7 @@ final class TableFacts {
     if (!(before.get(WIDTH + member.id()) instanceof String width)) {
       if (storage.attached()) {
         omitted.add(member.name() + " was attached to it");
+        rowsMoved = true;
       }
     } else if (changed(FILE + member.id()) && changed(COLUMNS + member.id())) {
       omitted.add("ALTER TABLE has rewritten its rows");

@@ -22,6 +22,7 @@ record TablePlan(
     List<Member> members,
     Map<Member, String> identities,
     String omitted,
+    boolean rowsMoved,
     @Nullable Obstacle obstacle,
     List<String> warnings) {
 
@@ -77,7 +78,8 @@ record TablePlan(
     var record =
         new CapturedTable(
             root.id(), selectedAs, root.name(), key, membership, Map.copyOf(undo), facts.facts());
-    return new TablePlan(record, members, identities, facts.omitted(), obstacle, warnings);
+    return new TablePlan(
+        record, members, identities, facts.omitted(), facts.rowsMoved(), obstacle, warnings);
   }
 
   static boolean hadIndexAsKey(CapturedTable table) {

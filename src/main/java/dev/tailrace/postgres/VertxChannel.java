@@ -1,4 +1,4 @@
-package dev.tailrace.source.postgres;
+package dev.tailrace.postgres;
 
 import io.netty.channel.ChannelHandler;
 import io.netty.channel.ChannelHandlerContext;

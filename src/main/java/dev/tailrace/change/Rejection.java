@@ -1,4 +1,4 @@
-package dev.tailrace.group;
+package dev.tailrace.change;
 
 /// A well-formed request that the present state rules out. Nothing has been changed.
 public final class Rejection extends RuntimeException {
@@ -19,15 +19,15 @@ public final class Rejection extends RuntimeException {
     this.field = field;
   }
 
-  static Rejection missing(String field, String message) {
+  public static Rejection missing(String field, String message) {
     return new Rejection(Reason.MISSING, field, message);
   }
 
-  static Rejection conflict(String field, String message) {
+  public static Rejection conflict(String field, String message) {
     return new Rejection(Reason.CONFLICT, field, message);
   }
 
-  static Rejection undelivered(String what) {
+  public static Rejection undelivered(String what) {
     return conflict(
         "force",
         what + " has events that are not delivered. Wait for them, or lose them with force=true.");

@@ -1,10 +1,8 @@
-package dev.tailrace.source.postgres;
+package dev.tailrace.postgres;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
-import dev.tailrace.postgres.Database;
-import dev.tailrace.postgres.PostgresErrors;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.Unpooled;
 import io.netty.channel.ChannelHandlerContext;
@@ -18,9 +16,9 @@ import org.jspecify.annotations.Nullable;
 
 /// A connection that Vert.x opens and that is then spoken to in PostgreSQL's own messages. The log
 /// and snapshots both come through one, so a value has the same text in each.
-final class WireConnection implements AutoCloseable {
+public final class WireConnection implements AutoCloseable {
   /// These win over a role's own settings.
-  private static final Map<String, String> SETTINGS =
+  public static final Map<String, String> SETTINGS =
       Map.of(
           "DateStyle",
           "ISO",
@@ -60,7 +58,14 @@ WHERE name IN ('lc_monetary', 'transaction_timeout', 'server_encoding') AND datn
   private final AtomicBoolean closed = new AtomicBoolean();
   private volatile @Nullable ChannelHandlerContext channel;
 
-  WireConnection(Database database, Map<String, String> more) {
+  /// In the settings of an application, as the role has them.
+  WireConnection(Database database) {
+    this.uncheckedText = false;
+    this.connection = database.connectAsRole();
+    this.errors = database.errors();
+  }
+
+  public WireConnection(Database database, Map<String, String> more) {
     var settings = new HashMap<>(SETTINGS);
     settings.putAll(more);
     database
@@ -74,28 +79,28 @@ WHERE name IN ('lc_monetary', 'transaction_timeout', 'server_encoding') AND datn
 
   /// Whether text comes as it is stored, and so may not be UTF-8. The server would end the
   /// connection at such a value if it had to check.
-  boolean hasUncheckedText() {
+  public boolean hasUncheckedText() {
     return uncheckedText;
   }
 
   /// Only before [#takeOver].
-  RowSet<Row> query(String command) {
+  public RowSet<Row> query(String command) {
     return errors.await(connection.query(command).execute());
   }
 
   /// Gives the replies from now on, of which the first is to a statement of its own.
-  FrameReader takeOver() {
+  public FrameReader takeOver() {
     var reader = new FrameReader(errors);
     channel = VertxChannel.takeOver(connection, reader);
     sendQuery(("SET client_encoding = " + (uncheckedText ? "SQL_ASCII" : "UTF8")).getBytes(UTF_8));
     return reader;
   }
 
-  void sendQuery(byte[] script) {
+  public void sendQuery(byte[] script) {
     send(QUERY, Unpooled.buffer().writeBytes(script).writeByte(0));
   }
 
-  void send(byte type, ByteBuf body) {
+  public void send(byte type, ByteBuf body) {
     ChannelHandlerContext open = requireNonNull(channel);
     ByteBuf header =
         Unpooled.buffer(Frames.HEADER_BYTES)

@@ -1,4 +1,4 @@
-package dev.tailrace.source.postgres;
+package dev.tailrace.postgres;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -6,9 +6,9 @@ import java.nio.ByteBuffer;
 
 /// Whole [protocol messages](https://www.postgresql.org/docs/18/protocol-message-formats.html), one
 /// after another: a type byte, a length that counts itself, and a body.
-final class Frames {
+public final class Frames {
 
-  static final int HEADER_BYTES = 5;
+  public static final int HEADER_BYTES = 5;
 
   private final byte[] bytes;
   private final int length;
@@ -21,30 +21,30 @@ final class Frames {
   }
 
   /// What [#open] reads, at the same offsets. Rows point into it.
-  byte[] bytes() {
+  public byte[] bytes() {
     return bytes;
   }
 
   /// The messages, from the first.
-  ByteBuffer open() {
+  public ByteBuffer open() {
     return ByteBuffer.wrap(bytes, 0, length);
   }
 
   /// The size of a message of which this is only the start, or 0.
-  int cutFrom() {
+  public int cutFrom() {
     return cutFrom;
   }
 
-  int length() {
+  public int length() {
     return length;
   }
 
   /// The size of the message that starts at `at`, with its header.
-  static int sizeAt(ByteBuffer in, int at) {
+  public static int sizeAt(ByteBuffer in, int at) {
     return 1 + in.getInt(at + 1);
   }
 
-  static String readString(ByteBuffer in) {
+  public static String readString(ByteBuffer in) {
     int length = 0;
     // One in a message that was cut short may have no end.
     while (length < in.remaining() - 1 && in.get(in.position() + length) != 0) {

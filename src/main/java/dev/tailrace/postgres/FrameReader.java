@@ -1,7 +1,6 @@
-package dev.tailrace.source.postgres;
+package dev.tailrace.postgres;
 
 import dev.tailrace.change.Failure;
-import dev.tailrace.postgres.PostgresErrors;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.PooledByteBufAllocator;
 import io.netty.channel.ChannelHandlerContext;
@@ -18,10 +17,10 @@ import org.jspecify.annotations.Nullable;
 
 /// Reads a socket only when asked to, and cuts what it reads into [Frames]. Its state belongs to
 /// the channel's event loop.
-final class FrameReader extends ChannelInboundHandlerAdapter {
+public final class FrameReader extends ChannelInboundHandlerAdapter {
 
   /// With Netty's last 64 KB on top, still below the size that G1 treats as humongous.
-  static final int READ_BYTES = 256 * 1024;
+  public static final int READ_BYTES = 256 * 1024;
 
   private static final int BUFFER_BYTES = READ_BYTES + 128 * 1024;
 
@@ -46,7 +45,7 @@ final class FrameReader extends ChannelInboundHandlerAdapter {
   }
 
   /// After a pause, what the socket holds, up to about [#READ_BYTES], and at least one message.
-  Uni<Frames> read(Duration pause) {
+  public Uni<Frames> read(Duration pause) {
     return Uni.createFrom()
         .emitter(emitter -> {
           var _ =
@@ -58,12 +57,12 @@ final class FrameReader extends ChannelInboundHandlerAdapter {
   }
 
   /// Why the connection ended, if it has.
-  Optional<Failure> failure() {
+  public Optional<Failure> failure() {
     return Optional.ofNullable(failure);
   }
 
   /// How long a read has been waiting for its next byte.
-  Duration silence() {
+  public Duration silence() {
     long since = waitingSince;
     return since == 0 ? Duration.ZERO : Duration.ofNanos(System.nanoTime() - since);
   }

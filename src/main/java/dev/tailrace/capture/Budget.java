@@ -1,9 +1,9 @@
-package dev.tailrace.group;
+package dev.tailrace.capture;
 
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicLong;
 
-/// The bytes that all backlogs and dead letters may take in the home database.
+/// The bytes that all backlogs, dead letters and change rows may take in the home database.
 public final class Budget {
 
   /// What all groups together hold in memory of their backlogs, or a chunk each where that is more.
@@ -26,20 +26,20 @@ public final class Budget {
   }
 
   /// Counts the groups that have a backlog.
-  void countBacklogs(int change) {
+  public void countBacklogs(int change) {
     backlogs.addAndGet(change);
   }
 
   /// How much of its backlog one group may read at once. It holds up to twice that.
-  long readShare() {
+  public long readShare() {
     return READ_BYTES / 2 / Math.max(2, backlogs.get());
   }
 
-  boolean hasRoom(long bytes) {
+  public boolean hasRoom(long bytes) {
     return used.get() + bytes <= limit;
   }
 
-  boolean tryTake(long bytes) {
+  public boolean tryTake(long bytes) {
     if (used.addAndGet(bytes) <= limit) {
       return true;
     }
@@ -48,12 +48,12 @@ public final class Budget {
   }
 
   /// Counts bytes that are stored already, or that are gone.
-  void adjust(long bytes) {
+  public void adjust(long bytes) {
     used.addAndGet(bytes);
   }
 
   /// Whether enough is free to be worth reading the log again for something that did not fit.
-  boolean hasAmpleRoom(long wanted) {
+  public boolean hasAmpleRoom(long wanted) {
     return limit - used.get() >= Math.max(2 * wanted, limit / 4);
   }
 }

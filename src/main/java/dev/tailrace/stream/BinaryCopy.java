@@ -1,0 +1,88 @@
+package dev.tailrace.stream;
+
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
+import dev.tailrace.postgres.TextConnection;
+import java.nio.ByteBuffer;
+import java.util.UUID;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/// Rows in [COPY's binary format](https://www.postgresql.org/docs/18/sql-copy.html), handed on a
+/// piece at a time.
+final class BinaryCopy {
+  private static final byte[] SIGNATURE = "PGCOPY\n\377\r\n\0".getBytes(ISO_8859_1);
+  private static final int PIECE_BYTES = 64 * 1024;
+  private static final long MICROS_TO_2000 = 946_684_800_000_000L;
+
+  private final Consumer<ByteBuffer> sink;
+  private ByteBuffer out = ByteBuffer.allocate(1024);
+
+  private BinaryCopy(Consumer<ByteBuffer> sink) {
+    this.sink = sink;
+  }
+
+  static void into(String table, TextConnection connection, Consumer<BinaryCopy> rows) {
+    connection.copy(
+        "COPY " + table + " FROM STDIN (FORMAT binary)",
+        sink -> {
+          var copy = new BinaryCopy(sink);
+          copy.out.put(SIGNATURE).putLong(0);
+          rows.accept(copy);
+          copy.row(-1);
+          sink.accept(copy.out.flip());
+        });
+  }
+
+  BinaryCopy row(int fields) {
+    room(Short.BYTES).putShort((short) fields);
+    return this;
+  }
+
+  BinaryCopy int4(int value) {
+    field(Integer.BYTES).putInt(value);
+    return this;
+  }
+
+  BinaryCopy int8(long value) {
+    field(Long.BYTES).putLong(value);
+    return this;
+  }
+
+  BinaryCopy instant(long microsSince1970) {
+    return int8(microsSince1970 - MICROS_TO_2000);
+  }
+
+  BinaryCopy bool(boolean value) {
+    field(1).put((byte) (value ? 1 : 0));
+    return this;
+  }
+
+  BinaryCopy uuid(UUID value) {
+    field(2 * Long.BYTES)
+        .putLong(value.getMostSignificantBits())
+        .putLong(value.getLeastSignificantBits());
+    return this;
+  }
+
+  BinaryCopy raw(byte @Nullable [] value) {
+    if (value == null) {
+      room(Integer.BYTES).putInt(-1);
+    } else {
+      field(value.length).put(value);
+    }
+    return this;
+  }
+
+  private ByteBuffer field(int size) {
+    return room(Integer.BYTES + size).putInt(size);
+  }
+
+  private ByteBuffer room(int size) {
+    if (out.remaining() < size) {
+      sink.accept(out.flip());
+      out = ByteBuffer.allocate(Math.max(PIECE_BYTES, size));
+    }
+    return out;
+  }
+}
