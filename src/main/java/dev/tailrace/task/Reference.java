@@ -1,0 +1,27 @@
+package dev.tailrace.task;
+
+/// A task's name in a request, and the task that it meant to the session, if any.
+record Reference(String field, String spelling, @Nullable UUID id) {
+
+  static Reference of(SqlSession session, String field, String spelling) {
+    return resolve(session, field, spelling, "current_schemas(false)");
+  }
+
+  /// A graph is in one schema, so a name without one is looked for in that of the given task first.
+  static Reference beside(TableName task, SqlSession session, String field, String spelling) {
+    return resolve(session, field, spelling, Sql.literal(task.schema()) + "::name || current_schemas(false)");
+  }
+
+  Task in(Graphs graphs) {
+    return graphs.find(id).orElseThrow(this::missing);
+  }
+
+  Rejection missing() {
+    return Rejection.missing(field, "No task is named " + spelling + ".");
+  }
+
+  private static Reference resolve(SqlSession session, String field, String spelling, String schemas) {
+    String id = session.rows("SELECT tailrace.task_id(%s, %s)".formatted(Sql.literal(spelling), schemas)).getFirst().getFirst();
+    return new Reference(field, spelling, id == null ? null : UUID.fromString(id));
+  }
+}
