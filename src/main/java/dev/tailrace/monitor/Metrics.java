@@ -76,6 +76,12 @@ final class Metrics {
         .gauge("budget.used.bytes", "What they take", used::getAsLong);
   }
 
+  static Metrics ofTasks(MeterRegistry registry, TaskStatus status) {
+    return new Metrics(registry, Tags.empty())
+        .counter("task.failures", "Runs of tasks that have failed on this instance", status, TaskStatus::failedRuns)
+        .gauge("tasks.auto.suspended", "Tasks that are suspended because they kept failing", status::suspendedByErrors);
+  }
+
   void remove() {
     meters.forEach(registry::remove);
   }
@@ -89,8 +95,7 @@ final class Metrics {
     return this;
   }
 
-  private Metrics counter(
-      String name, String description, GroupStatus status, ToDoubleFunction<GroupStatus> count) {
+  private <T> Metrics counter(String name, String description, T status, ToDoubleFunction<T> count) {
     meters.add(
         FunctionCounter.builder("tailrace." + name, status, count)
             .description(description)

@@ -55,6 +55,12 @@ public final class Monitor {
     var _ = Metrics.ofBudget(registry, limit, used);
   }
 
+  public TaskStatus addTasks() {
+    var status = new TaskStatus(condition("The task scheduler", null, null), condition("A task worker", null, null));
+    metrics.put(status, Metrics.ofTasks(registry, status));
+    return status;
+  }
+
   public void removeSource(String name) {
     forget(sources.remove(name));
   }
