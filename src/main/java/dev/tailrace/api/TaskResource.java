@@ -1,4 +1,18 @@
 package dev.tailrace.api;
+import java.util.List;
+import org.eclipse.microprofile.openapi.annotations.parameters.RequestBody;
+import jakarta.ws.rs.Path;
+import com.fasterxml.jackson.databind.JsonNode;
+import org.eclipse.microprofile.openapi.annotations.Operation;
+import dev.tailrace.task.TaskOperations;
+import org.jboss.resteasy.reactive.RestQuery;
+import io.smallrye.common.annotation.RunOnVirtualThread;
+import java.util.Map;
+import dev.tailrace.settings.Settings;
+import org.eclipse.microprofile.openapi.annotations.enums.SchemaType;
+import org.eclipse.microprofile.openapi.annotations.media.Schema;
+import org.jspecify.annotations.Nullable;
+import org.eclipse.microprofile.openapi.annotations.media.Content;
 import com.fasterxml.jackson.databind.node.TextNode;
 
 @Path("tasks")

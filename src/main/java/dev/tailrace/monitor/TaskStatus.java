@@ -1,4 +1,8 @@
 package dev.tailrace.monitor;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.Map;
+import java.util.concurrent.atomic.AtomicLong;
+import dev.tailrace.change.TableName;
 
 /// What this instance's tasks report.
 public final class TaskStatus {

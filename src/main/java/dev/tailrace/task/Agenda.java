@@ -1,4 +1,10 @@
 package dev.tailrace.task;
+import dev.tailrace.postgres.Sql;
+import java.util.UUID;
+import java.util.List;
+import java.time.Duration;
+import dev.tailrace.change.TableName;
+import org.jspecify.annotations.Nullable;
 
 /// What there is to do, by the home database's clock.
 record Agenda(Sql sql) {

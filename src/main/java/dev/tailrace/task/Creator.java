@@ -1,4 +1,10 @@
 package dev.tailrace.task;
+import dev.tailrace.settings.Settings;
+import dev.tailrace.postgres.Sql;
+import java.util.List;
+import dev.tailrace.change.TableName;
+import org.jspecify.annotations.Nullable;
+import static java.util.Objects.requireNonNull;
 
 /// The session that creates a task, and the task's full name as that session means it.
 record Creator(TableName task, String role, String searchPath) {

@@ -1,4 +1,8 @@
 package dev.tailrace.task;
+import dev.tailrace.settings.Settings;
+import java.util.List;
+import java.time.Duration;
+import org.jspecify.annotations.Nullable;
 
 /// What `CREATE TASK` says, checked as far as it can be without looking at other tasks.
 record Definition(List<String> statements, @Nullable String condition, @Nullable String schedule, List<Settings> after, Settings finalizes,

@@ -1,4 +1,16 @@
 package dev.tailrace.task;
+import java.util.concurrent.atomic.AtomicBoolean;
+import dev.tailrace.postgres.Sql;
+import java.util.UUID;
+import dev.tailrace.change.Failure;
+import java.util.List;
+import java.security.SecureRandom;
+import dev.tailrace.monitor.TaskStatus;
+import dev.tailrace.change.Signal;
+import java.util.Set;
+import java.util.Collections;
+import java.time.Duration;
+import org.jspecify.annotations.Nullable;
 
 /// Executes one run, whose effects, offsets and history row commit together.
 ///

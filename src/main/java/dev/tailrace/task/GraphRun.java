@@ -1,4 +1,12 @@
 package dev.tailrace.task;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.function.Predicate;
+import java.util.UUID;
+import java.util.Comparator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import static java.util.Objects.requireNonNull;
 
 /// A root and the tasks below it, with the runs that they have had in one graph run.
 final class GraphRun {

@@ -1,4 +1,13 @@
 package dev.tailrace.task;
+import java.util.Set;
+import java.util.HashSet;
+import java.util.ArrayDeque;
+import java.util.UUID;
+import java.util.List;
+import dev.tailrace.change.TableName;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+import dev.tailrace.change.Rejection;
 
 /// Every task, and the rules for how they may be joined.
 record Graphs(List<Task> tasks) {

@@ -1,4 +1,8 @@
 package dev.tailrace.task;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.Map;
+import dev.tailrace.postgres.Database;
+import org.jspecify.annotations.Nullable;
 
 import io.vertx.mutiny.pgclient.PgConnection;
 

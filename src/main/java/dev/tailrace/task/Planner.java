@@ -1,4 +1,11 @@
 package dev.tailrace.task;
+import java.util.UUID;
+import java.util.Comparator;
+import java.time.Instant;
+import java.time.Duration;
+import java.util.List;
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 
 /// Decides a graph's next step. It reads no clock and no database.
 record Planner(GraphRun graph, Progress progress, Instant now) {

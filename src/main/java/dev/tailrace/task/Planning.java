@@ -1,4 +1,14 @@
 package dev.tailrace.task;
+import dev.tailrace.postgres.Sql;
+import java.util.Objects;
+import java.util.UUID;
+import java.util.List;
+import java.time.ZoneOffset;
+import java.time.OffsetDateTime;
+import java.time.Instant;
+import java.util.function.Function;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 import io.vertx.mutiny.sqlclient.Row;
 

@@ -1,4 +1,7 @@
 package dev.tailrace.task;
+import java.util.UUID;
+import java.time.Instant;
+import org.jspecify.annotations.Nullable;
 
 /// Where a graph stands, which is kept in its root's row.
 ///

@@ -1,4 +1,9 @@
 package dev.tailrace.task;
+import dev.tailrace.postgres.Sql;
+import java.util.UUID;
+import dev.tailrace.change.TableName;
+import dev.tailrace.change.Rejection;
+import org.jspecify.annotations.Nullable;
 
 /// A task's name in a request, and the task that it meant to the session, if any.
 record Reference(String field, String spelling, @Nullable UUID id) {

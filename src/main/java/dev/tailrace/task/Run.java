@@ -1,4 +1,7 @@
 package dev.tailrace.task;
+import java.util.UUID;
+import java.time.Instant;
+import org.jspecify.annotations.Nullable;
 
 /// One attempt at one task, as planning sees it.
 ///

@@ -1,4 +1,11 @@
 package dev.tailrace.task;
+import dev.tailrace.postgres.Sql;
+import java.util.UUID;
+import java.util.List;
+import java.time.Duration;
+import dev.tailrace.change.TableName;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /// The runs in `tailrace.task_runs`, from their claim to their end. Every write checks the claim's
 /// token, so a worker that has lost its run changes nothing.

@@ -1,4 +1,15 @@
 package dev.tailrace.task;
+import java.util.regex.Matcher;
+import dev.tailrace.change.Failure;
+import java.util.List;
+import java.util.regex.Pattern;
+import java.time.Instant;
+import java.time.Duration;
+import java.util.Optional;
+import java.util.Locale;
+import java.time.temporal.ChronoUnit;
+import java.time.ZonedDateTime;
+import java.time.ZoneId;
 
 import com.cronutils.model.definition.CronDefinitionBuilder;
 import com.cronutils.model.time.ExecutionTime;

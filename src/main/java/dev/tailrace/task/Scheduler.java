@@ -1,4 +1,13 @@
 package dev.tailrace.task;
+import java.util.Comparator;
+import java.util.List;
+import dev.tailrace.monitor.TaskStatus;
+import dev.tailrace.change.Signal;
+import dev.tailrace.change.Alarm;
+import java.util.ArrayList;
+import java.util.stream.Stream;
+import java.time.Duration;
+import dev.tailrace.postgres.Database;
 
 /// Plans the graphs that are due and hands runs to workers, on a virtual thread of its own. It knows
 /// nothing that the home database does not, so every replica runs one.

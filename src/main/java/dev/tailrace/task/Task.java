@@ -1,4 +1,9 @@
 package dev.tailrace.task;
+import java.util.UUID;
+import java.util.List;
+import java.time.Duration;
+import dev.tailrace.change.TableName;
+import org.jspecify.annotations.Nullable;
 
 /// A task as planning sees it, without its SQL.
 record Task(UUID id, TableName name, UUID rootId, List<UUID> predecessors, @Nullable UUID finalizes, boolean resumed, Policy policy) {

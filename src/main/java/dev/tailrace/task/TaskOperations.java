@@ -1,4 +1,18 @@
 package dev.tailrace.task;
+import java.util.UUID;
+import dev.tailrace.change.Failure;
+import java.util.List;
+import dev.tailrace.change.Signal;
+import dev.tailrace.change.Alarm;
+import java.util.ArrayList;
+import java.util.function.BiFunction;
+import java.time.Duration;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+import dev.tailrace.change.Rejection;
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.tailrace.settings.Settings;
+import dev.tailrace.postgres.Database;
 
 /// What the fronts can do with tasks. Names are as SQL spells them, and the session resolves them.
 public final class TaskOperations {

@@ -1,4 +1,11 @@
 package dev.tailrace.task;
+import dev.tailrace.postgres.Sql;
+import java.util.UUID;
+import java.util.List;
+import java.time.Duration;
+import dev.tailrace.change.TableName;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 import io.vertx.mutiny.sqlclient.Row;
 

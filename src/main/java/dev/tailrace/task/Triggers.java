@@ -1,4 +1,15 @@
 package dev.tailrace.task;
+import dev.tailrace.postgres.Sql;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.UUID;
+import java.util.Comparator;
+import java.util.List;
+import java.util.stream.Collectors;
+import java.util.HashMap;
+import java.util.Map;
+import java.time.Duration;
+import java.util.function.Consumer;
+import static java.util.Objects.requireNonNull;
 
 /// Probes the `WHEN` of triggered tasks after new changes, and each second. Only the scheduler's
 /// thread calls it, except for [#changesArrived].

@@ -1,4 +1,16 @@
 package dev.tailrace.task;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.Deque;
+import java.util.Objects;
+import java.util.UUID;
+import dev.tailrace.monitor.Condition;
+import dev.tailrace.change.Signal;
+import dev.tailrace.change.Alarm;
+import java.util.Set;
+import java.util.Map;
+import java.util.concurrent.ConcurrentLinkedDeque;
+import java.time.Duration;
+import dev.tailrace.postgres.Database;
 
 /// A bounded number of virtual threads, each with a session, which is kept a while for the next job.
 final class Workers implements AutoCloseable {

@@ -1,6 +1,16 @@
 package dev.tailrace.service;
+import java.sql.SQLException;
+import java.sql.Connection;
+import java.time.Duration;
+import dev.tailrace.testing.TailraceProcess;
+import java.util.concurrent.locks.LockSupport;
+import dev.tailrace.change.Signal;
+import java.util.concurrent.CompletableFuture;
+import org.junit.jupiter.api.Test;
+import java.util.Random;
+import dev.tailrace.testing.TestDatabase;
+import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.tailrace.testing.SqlCalls;
 
 class TaskCrashIT extends ServiceScenario {
 

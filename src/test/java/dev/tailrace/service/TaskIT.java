@@ -1,6 +1,15 @@
 package dev.tailrace.service;
+import java.sql.SQLException;
+import java.sql.Connection;
+import java.util.Map;
+import java.util.List;
+import dev.tailrace.testing.Servers;
+import dev.tailrace.testing.TailraceProcess;
+import org.junit.jupiter.api.Test;
+import dev.tailrace.testing.TestDatabase;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.tailrace.testing.SqlCalls;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 

@@ -1,4 +1,19 @@
 package dev.tailrace.task;
+import org.junit.jupiter.params.provider.CsvSource;
+import java.util.Objects;
+import java.util.UUID;
+import org.junit.jupiter.params.ParameterizedTest;
+import java.util.List;
+import dev.tailrace.change.TableName;
+import org.junit.jupiter.api.Test;
+import java.util.ArrayList;
+import java.util.stream.Stream;
+import java.util.Map;
+import java.time.Instant;
+import java.time.Duration;
+import java.util.LinkedHashMap;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
 
 class PlannerTest {
 

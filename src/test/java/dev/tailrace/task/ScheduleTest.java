@@ -1,4 +1,10 @@
 package dev.tailrace.task;
+import org.junit.jupiter.params.provider.CsvSource;
+import dev.tailrace.change.Failure;
+import org.junit.jupiter.params.ParameterizedTest;
+import java.time.Instant;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 class ScheduleTest {
 
