@@ -55,4 +55,14 @@ class ScheduleTest {
   void refuses(String text, String message) {
     assertThatThrownBy(() -> Schedule.parse(text)).isInstanceOf(Failure.class).hasMessageContaining(message);
   }
+
+@ParameterizedTest
+  @CsvSource({"2027-03-27T22:00:00Z", "2027-10-30T22:00:00Z"})
+  void aFrequentCronKeepsItsPaceWhileClocksChange(Instant start) {
+    var schedule = Schedule.parse("USING CRON */15 * * * * Europe/Paris");
+    for (int minute = 0; minute < 6 * 60; minute++) {
+      Instant now = start.plusSeconds(60L * minute + 1);
+      assertThat(schedule.next(now, now)).as("after %s", now).contains(start.plusSeconds(900L * (minute / 15 + 1)));
+    }
+  }
 }
