@@ -1,4 +1,6 @@
 package dev.tailrace.api;
+import jakarta.ws.rs.core.StreamingOutput;
+import io.vertx.ext.web.RoutingContext;
 
 @Path("sql")
 @RunOnVirtualThread

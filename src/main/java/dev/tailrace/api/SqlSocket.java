@@ -1,4 +1,10 @@
 package dev.tailrace.api;
+import io.vertx.core.buffer.Buffer;
+import io.vertx.core.http.ServerWebSocket;
+import io.vertx.core.http.HttpServerRequest;
+import io.vertx.ext.web.RoutingContext;
+import io.vertx.ext.web.Router;
+import jakarta.enterprise.event.Observes;
 
 /// A WebSocket that is one SQL session. Each text message is a script, and its reply is the lines of
 /// `POST sql` and then a line `ready`. Closing the socket ends the statement and rolls back.

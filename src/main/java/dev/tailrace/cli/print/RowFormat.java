@@ -1,0 +1,14 @@
+package dev.tailrace.cli.print;
+
+/// The choices of `--format`.
+public enum RowFormat {
+  TABLE, CSV, JSON;
+
+  public RowPrinter start(List<RowPrinter.Column> columns, Appendable out) throws IOException {
+    return switch (this) {
+      case TABLE -> new TablePrinter(columns, out);
+      case CSV -> new CsvPrinter(columns, out);
+      case JSON -> new JsonPrinter(columns, out);
+    };
+  }
+}
