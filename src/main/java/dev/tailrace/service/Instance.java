@@ -16,7 +16,7 @@ public final class Instance implements AutoCloseable {
   private final Registry registry;
   private final Feeds feeds;
   private final SqlSessions sessions;
-  private final StreamOperations streams;
+  private final StreamOperations streams; private final Scheduler scheduler;
 
   public Instance(
       Vertx vertx,
@@ -32,14 +32,14 @@ public final class Instance implements AutoCloseable {
             : home;
     this.sessions =
         new SqlSessions(new Database(vertx, login, "Cannot run SQL in"), registry.home(), feeds);
-    this.streams = new StreamOperations(registry.home(), feeds, sessions, registry::enabled);
+    this.streams = new StreamOperations(registry.home(), feeds, sessions, registry::enabled); this.scheduler = new Scheduler(registry.home().database(), sessions, monitor.addTasks());
   }
 
   /// Starts everything, or nothing. After a failure it may be called again.
   ///
   /// @return the API's token where none is configured
   public String start() {
-    return registry.start(feeds);
+    String token = registry.start(feeds); scheduler.start(); return token;
   }
 
   public Registry registry() {
@@ -54,8 +54,9 @@ public final class Instance implements AutoCloseable {
     return streams;
   }
 
-  @Override
-  public void close() {
+  public TaskOperations tasks() { return scheduler.operations(); }
+
+@Override public void close() { scheduler.close();
     sessions.close();
     registry.close();
   }

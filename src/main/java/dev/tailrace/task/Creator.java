@@ -12,14 +12,14 @@ record Creator(TableName task, String role, String searchPath) {
   private static final int MAX_NAME = 255;
 
   static Creator of(SqlSession session, Settings name) {
-    List<@Nullable String> row = session.rows("""
+    List<@Nullable String> row = Reference.lookUp(session, "name", """
         SELECT (SELECT nspname FROM pg_catalog.pg_namespace
                 WHERE nspname = coalesce(n.schema_name, current_schema)),
                n.name, current_user,
                concat_ws(', ', nullif(current_setting('search_path'), ''),
                          CASE WHEN 'tailrace_sql' <> ALL (current_schemas(false)) THEN 'tailrace_sql' END)
         FROM tailrace.task_name(%s) n
-        """.formatted(Sql.literal(name.text()))).getFirst();
+        """.formatted(Sql.literal(name.text())));
     if (!(row.getFirst() instanceof String schema)) {
       throw name.invalid("The schema of the task " + name.text() + " does not exist. Create it first.");
     }

@@ -8,7 +8,9 @@ import org.jspecify.annotations.Nullable;
 /// A task's name in a request, and the task that it meant to the session, if any.
 record Reference(String field, String spelling, @Nullable UUID id) {
 
-  static Reference of(SqlSession session, String field, String spelling) {
+  private static final Set<String> MALFORMED = Set.of("22023", "42602");
+
+static Reference of(SqlSession session, String field, String spelling) {
     return resolve(session, field, spelling, "current_schemas(false)");
   }
 
@@ -25,8 +27,16 @@ record Reference(String field, String spelling, @Nullable UUID id) {
     return Rejection.missing(field, "No task is named " + spelling + ".");
   }
 
-  private static Reference resolve(SqlSession session, String field, String spelling, String schemas) {
-    String id = session.rows("SELECT tailrace.task_id(%s, %s)".formatted(Sql.literal(spelling), schemas)).getFirst().getFirst();
+  /// Runs a query that parses a name, and puts a malformed one down to its field.
+static List<@Nullable String> lookUp(SqlSession session, String field, String query) {
+ try { return session.rows(query).getFirst(); }
+ catch (SqlError e) {
+  if (!MALFORMED.contains(e.error().state())) { throw e; }
+  throw new InvalidSetting(List.of(field), "Expected a task's NAME or SCHEMA.NAME: " + e.error().message() + ".");
+ } }
+
+private static Reference resolve(SqlSession session, String field, String spelling, String schemas) {
+    String id = lookUp(session, field, "SELECT tailrace.task_id(%s, %s)".formatted(Sql.literal(spelling), schemas)).getFirst();
     return new Reference(field, spelling, id == null ? null : UUID.fromString(id));
   }
 }

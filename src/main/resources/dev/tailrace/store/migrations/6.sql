@@ -75,8 +75,7 @@ DECLARE
   n int := cardinality(parts);
 BEGIN
   IF n > 3 OR n = 3 AND parts[1] <> current_database() THEN
-    RAISE 'The task % is not in this database. Write NAME or SCHEMA.NAME.', spelling
-      USING ERRCODE = 'invalid_name';
+    RAISE '% is not in this database', spelling USING ERRCODE = 'invalid_name';
   END IF;
   schema_name := parts[n - 1];
   name := parts[n];
@@ -85,11 +84,11 @@ END $$;
 -- Finds a task as PostgreSQL finds a table, along the caller's schemas.
 CREATE FUNCTION tailrace.task_id(spelling text, schemas name[]) RETURNS uuid
 LANGUAGE sql STABLE SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS $$
-  SELECT t.id
-  FROM tailrace.task_name(spelling) n JOIN tailrace.tasks t ON t.name = n.name
-  WHERE coalesce(t.schema_name = n.schema_name, t.schema_name = ANY (schemas::text[]))
-  ORDER BY array_position(schemas::text[], t.schema_name)
-  LIMIT 1
+  SELECT (SELECT t.id FROM tailrace.tasks t
+          WHERE t.name = n.name
+            AND coalesce(t.schema_name = n.schema_name, t.schema_name = ANY (schemas::text[]))
+          ORDER BY array_position(schemas::text[], t.schema_name) LIMIT 1)
+  FROM tailrace.task_name(spelling) n
 $$;
 
 CREATE FUNCTION tailrace.resume_tasks(ids uuid[]) RETURNS void

@@ -52,6 +52,8 @@ DECLARE
     tailrace.resume_task_and_dependents, tailrace.finish_task_run, tailrace.task_history';
 BEGIN
   EXECUTE format('REVOKE ALL ON FUNCTION %s FROM PUBLIC', functions);
+  -- Without the schema by name, the login would lose these rights to store/grants.sql.
+  EXECUTE format('GRANT USAGE ON SCHEMA tailrace TO %I', login);
   EXECUTE format('GRANT EXECUTE ON FUNCTION %s TO %I', functions, login);
   EXECUTE format('GRANT SELECT ON tailrace.task_list TO %I', login);
 END $$;
