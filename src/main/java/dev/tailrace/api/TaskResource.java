@@ -1,19 +1,25 @@
 package dev.tailrace.api;
-import java.util.List;
-import org.eclipse.microprofile.openapi.annotations.parameters.RequestBody;
-import jakarta.ws.rs.Path;
+import jakarta.ws.rs.DELETE;
+import jakarta.ws.rs.POST;
+import jakarta.ws.rs.GET;
+
 import com.fasterxml.jackson.databind.JsonNode;
-import org.eclipse.microprofile.openapi.annotations.Operation;
-import dev.tailrace.task.TaskOperations;
-import org.jboss.resteasy.reactive.RestQuery;
-import io.smallrye.common.annotation.RunOnVirtualThread;
-import java.util.Map;
-import dev.tailrace.settings.Settings;
-import org.eclipse.microprofile.openapi.annotations.enums.SchemaType;
-import org.eclipse.microprofile.openapi.annotations.media.Schema;
-import org.jspecify.annotations.Nullable;
-import org.eclipse.microprofile.openapi.annotations.media.Content;
 import com.fasterxml.jackson.databind.node.TextNode;
+import dev.tailrace.settings.Settings;
+import dev.tailrace.statement.TaskText;
+import dev.tailrace.stream.SqlSession;
+import dev.tailrace.task.TaskOperations;
+import io.smallrye.common.annotation.RunOnVirtualThread;
+import jakarta.ws.rs.Path;
+import java.util.List;
+import java.util.Map;
+import org.eclipse.microprofile.openapi.annotations.Operation;
+import org.eclipse.microprofile.openapi.annotations.enums.SchemaType;
+import org.eclipse.microprofile.openapi.annotations.media.Content;
+import org.eclipse.microprofile.openapi.annotations.media.Schema;
+import org.eclipse.microprofile.openapi.annotations.parameters.RequestBody;
+import org.jboss.resteasy.reactive.RestQuery;
+import org.jspecify.annotations.Nullable;
 
 @Path("tasks")
 @RunOnVirtualThread
@@ -44,14 +50,22 @@ public class TaskResource {
 
   @POST
   @Operation(summary = "Creates or replaces a task, which starts suspended")
-  @RequestBody(content = @Content(mediaType = "application/json", schema = @Schema(type = SchemaType.OBJECT),
-      example = "{\"name\": \"tidy\", \"schedule\": \"5 minutes\", \"sql\": \"DELETE FROM carts WHERE expired\"}"))
+  @RequestBody(
+      content =
+          @Content(
+              mediaType = "application/json",
+              schema = @Schema(type = SchemaType.OBJECT),
+              example =
+                  "{\"name\": \"tidy\", \"schedule\": \"5 minutes\", \"sql\": \"DELETE FROM carts WHERE expired\"}"))
   public JsonNode create(byte[] body) {
     Settings request = Requests.body(body);
     if (!request.get("statements").isAbsent()) {
       throw request.get("statements").invalid("Unknown key. Give the task's body as sql.");
     }
-    Settings split = request.without("sql").with("statements", request.get("sql").<List<String>>parse(TaskText::statements));
+    Settings split =
+        request
+            .without("sql")
+            .with("statements", request.get("sql").<List<String>>parse(TaskText::statements));
     if (!request.get("when").isAbsent()) {
       split = split.with("when", TextNode.valueOf(request.get("when").parse(TaskText::condition)));
     }
@@ -86,13 +100,25 @@ public class TaskResource {
   @POST
   @Path("{name}/execute")
   @Operation(summary = "Runs a root task once")
-  @RequestBody(required = false, content = @Content(mediaType = "application/json", schema = @Schema(type = SchemaType.OBJECT),
-      example = "{\"await\": true, \"retry-last\": false}"))
+  @RequestBody(
+      required = false,
+      content =
+          @Content(
+              mediaType = "application/json",
+              schema = @Schema(type = SchemaType.OBJECT),
+              example = "{\"await\": true, \"retry-last\": false}"))
   public Map<String, String> execute(String name, byte[] body) {
     Settings request = Requests.body(body);
     request.allowOnly("await", "retry-last");
     try (SqlSession session = session()) {
-      return Map.of("status", tasks().execute(session, name, request.get("retry-last").flag(false), request.get("await").flag(false)));
+      return Map.of(
+          "status",
+          tasks()
+              .execute(
+                  session,
+                  name,
+                  request.get("retry-last").flag(false),
+                  request.get("await").flag(false)));
     }
   }
 

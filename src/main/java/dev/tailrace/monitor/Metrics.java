@@ -78,8 +78,15 @@ final class Metrics {
 
   static Metrics ofTasks(MeterRegistry registry, TaskStatus status) {
     return new Metrics(registry, Tags.empty())
-        .counter("task.failures", "Runs of tasks that have failed on this instance", status, TaskStatus::failedRuns)
-        .gauge("tasks.auto.suspended", "Tasks that are suspended because they kept failing", status::suspendedByErrors);
+        .counter(
+            "task.failures",
+            "Runs of tasks that have failed on this instance",
+            status,
+            TaskStatus::failedRuns)
+        .gauge(
+            "tasks.auto.suspended",
+            "Tasks that are suspended because they kept failing",
+            status::suspendedByErrors);
   }
 
   void remove() {
@@ -95,7 +102,8 @@ final class Metrics {
     return this;
   }
 
-  private <T> Metrics counter(String name, String description, T status, ToDoubleFunction<T> count) {
+  private <T> Metrics counter(
+      String name, String description, T status, ToDoubleFunction<T> count) {
     meters.add(
         FunctionCounter.builder("tailrace." + name, status, count)
             .description(description)

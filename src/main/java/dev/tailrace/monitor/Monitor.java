@@ -56,7 +56,9 @@ public final class Monitor {
   }
 
   public TaskStatus addTasks() {
-    var status = new TaskStatus(condition("The task scheduler", null, null), condition("A task worker", null, null));
+    var status =
+        new TaskStatus(
+            condition("The task scheduler", null, null), condition("A task worker", null, null));
     metrics.put(status, Metrics.ofTasks(registry, status));
     return status;
   }

@@ -1,8 +1,9 @@
 package dev.tailrace.monitor;
-import java.util.concurrent.ConcurrentHashMap;
-import java.util.Map;
-import java.util.concurrent.atomic.AtomicLong;
+
 import dev.tailrace.change.TableName;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicLong;
 
 /// What this instance's tasks report.
 public final class TaskStatus {
@@ -40,7 +41,10 @@ public final class TaskStatus {
 
   public void suspended(TableName task, int failures) {
     lastErrors.remove(task);
-    scheduler.note("TASK", "The task %s is suspended after %d failures in a row. Mend it, and run ALTER TASK %s RESUME.".formatted(task, failures, task));
+    scheduler.note(
+        "TASK",
+        "The task %s is suspended after %d failures in a row. Mend it, and run ALTER TASK %s RESUME."
+            .formatted(task, failures, task));
   }
 
   public void setSuspendedByErrors(long tasks) {

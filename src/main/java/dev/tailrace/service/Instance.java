@@ -8,6 +8,8 @@ import dev.tailrace.postgres.PostgresUrl;
 import dev.tailrace.stream.Feeds;
 import dev.tailrace.stream.SqlSessions;
 import dev.tailrace.stream.StreamOperations;
+import dev.tailrace.task.Scheduler;
+import dev.tailrace.task.TaskOperations;
 import io.vertx.mutiny.core.Vertx;
 import org.jspecify.annotations.Nullable;
 
@@ -16,7 +18,8 @@ public final class Instance implements AutoCloseable {
   private final Registry registry;
   private final Feeds feeds;
   private final SqlSessions sessions;
-  private final StreamOperations streams; private final Scheduler scheduler;
+  private final StreamOperations streams;
+  private final Scheduler scheduler;
 
   public Instance(
       Vertx vertx,
@@ -32,14 +35,17 @@ public final class Instance implements AutoCloseable {
             : home;
     this.sessions =
         new SqlSessions(new Database(vertx, login, "Cannot run SQL in"), registry.home(), feeds);
-    this.streams = new StreamOperations(registry.home(), feeds, sessions, registry::enabled); this.scheduler = new Scheduler(registry.home().database(), sessions, monitor.addTasks());
+    this.streams = new StreamOperations(registry.home(), feeds, sessions, registry::enabled);
+    this.scheduler = new Scheduler(registry.home().database(), sessions, monitor.addTasks());
   }
 
   /// Starts everything, or nothing. After a failure it may be called again.
   ///
   /// @return the API's token where none is configured
   public String start() {
-    String token = registry.start(feeds); scheduler.start(); return token;
+    String token = registry.start(feeds);
+    scheduler.start();
+    return token;
   }
 
   public Registry registry() {
@@ -54,9 +60,13 @@ public final class Instance implements AutoCloseable {
     return streams;
   }
 
-  public TaskOperations tasks() { return scheduler.operations(); }
+  public TaskOperations tasks() {
+    return scheduler.operations();
+  }
 
-@Override public void close() { scheduler.close();
+  @Override
+  public void close() {
+    scheduler.close();
     sessions.close();
     registry.close();
   }

@@ -1,15 +1,19 @@
 package dev.tailrace.task;
-import java.util.concurrent.atomic.AtomicBoolean;
-import dev.tailrace.postgres.Sql;
-import java.util.UUID;
+
 import dev.tailrace.change.Failure;
-import java.util.List;
-import java.security.SecureRandom;
-import dev.tailrace.monitor.TaskStatus;
 import dev.tailrace.change.Signal;
-import java.util.Set;
-import java.util.Collections;
+import dev.tailrace.monitor.TaskStatus;
+import dev.tailrace.postgres.Replies;
+import dev.tailrace.postgres.Sql;
+import dev.tailrace.postgres.SqlError;
+import dev.tailrace.stream.SqlSession;
+import java.security.SecureRandom;
 import java.time.Duration;
+import java.util.Collections;
+import java.util.List;
+import java.util.Set;
+import java.util.UUID;
+import java.util.concurrent.atomic.AtomicBoolean;
 import org.jspecify.annotations.Nullable;
 
 /// Executes one run, whose effects, offsets and history row commit together.
@@ -19,7 +23,8 @@ import org.jspecify.annotations.Nullable;
 final class Execution {
 
   /// Errors that are not the task's: a stream that lags, a race that was lost, a server that stops.
-  private static final Set<String> PASSING = Set.of(SqlSession.BEHIND, "40001", "40P01", "57P01", "57P02");
+  private static final Set<String> PASSING =
+      Set.of(SqlSession.BEHIND, "40001", "40P01", "57P01", "57P02");
 
   private static final String QUERY_CANCELED = "57014";
   private static final Duration WATCH_INTERVAL = Duration.ofSeconds(1);
@@ -44,7 +49,10 @@ final class Execution {
       // Any role may take any advisory lock, so the key is one that nobody can foresee.
       long key = KEYS.nextLong();
       var _ = session.rows("SELECT pg_catalog.pg_advisory_lock('" + key + "'::bigint)");
-      boolean reusable = runs.claim(run, key).map(claim -> new Execution(runs, status, session, claim).run()).orElse(true);
+      boolean reusable =
+          runs.claim(run, key)
+              .map(claim -> new Execution(runs, status, session, claim).run())
+              .orElse(true);
       if (reusable) {
         session.reset();
       }
@@ -72,26 +80,33 @@ final class Execution {
   }
 
   private void transact() {
-    var _ = session.rows("SELECT set_config('search_path', %s, false), set_config('tailrace.task_predecessors', %s, false)"
-        .formatted(Sql.literal(claim.searchPath()), Sql.literal(claim.predecessors())));
+    var _ =
+        session.rows(
+            "SELECT set_config('search_path', %s, false), set_config('tailrace.task_predecessors', %s, false)"
+                .formatted(Sql.literal(claim.searchPath()), Sql.literal(claim.predecessors())));
     session.execute("BEGIN", Replies.NONE);
     boolean wanted = !(claim.condition() instanceof String condition) || holds(condition);
     if (wanted) {
       claim.statements().forEach(statement -> session.execute(statement, Replies.NONE));
     }
     // Deferred triggers run first: once the row is written, a time-out could not be recorded.
-    var _ = session.rows("SET CONSTRAINTS ALL IMMEDIATE; RESET ROLE; SELECT tailrace.finish_task_run('%s', '%s', %b)".formatted(claim.run(), claim.token(), !wanted));
+    var _ =
+        session.rows(
+            "SET CONSTRAINTS ALL IMMEDIATE; RESET ROLE; SELECT tailrace.finish_task_run('%s', '%s', %b)"
+                .formatted(claim.run(), claim.token(), !wanted));
     session.execute("COMMIT", Replies.NONE);
   }
 
   private boolean holds(String condition) {
     var answer = new AtomicBoolean();
-    session.execute(Definition.query(condition), new Replies() {
-      @Override
-      public void row(List<@Nullable String> values) {
-        answer.set("t".equals(values.getFirst()));
-      }
-    });
+    session.execute(
+        Definition.query(condition),
+        new Replies() {
+          @Override
+          public void row(List<@Nullable String> values) {
+            answer.set("t".equals(values.getFirst()));
+          }
+        });
     return answer.get();
   }
 
@@ -103,16 +118,21 @@ final class Execution {
     }
   }
 
-  /// Ends a run that takes too long or has been cancelled. A time-out is recorded before the session
-  /// is closed, or the run would be taken for an interrupted one.
+  /// Ends a run that takes too long or has been cancelled. A time-out is recorded before the
+  /// session is closed, or the run would be taken for an interrupted one.
   private void watch() {
     long start = System.nanoTime();
     Duration left = claim.timeout();
-    while (!ended.await(left.isPositive() ? Collections.min(List.of(left, WATCH_INTERVAL)) : WATCH_INTERVAL)) {
+    while (!ended.await(
+        left.isPositive() ? Collections.min(List.of(left, WATCH_INTERVAL)) : WATCH_INTERVAL)) {
       left = claim.timeout().minusNanos(System.nanoTime() - start);
       try {
         if (!left.isPositive()) {
-          end(false, QUERY_CANCELED, "The run reached its time-out of %d ms. Raise USER_TASK_TIMEOUT_MS.".formatted(claim.timeout().toMillis()));
+          end(
+              false,
+              QUERY_CANCELED,
+              "The run reached its time-out of %d ms. Raise USER_TASK_TIMEOUT_MS."
+                  .formatted(claim.timeout().toMillis()));
         } else if (runs.holds(claim)) {
           continue;
         }

@@ -1,13 +1,14 @@
 package dev.tailrace.task;
-import java.util.Set;
-import java.util.HashSet;
-import java.util.ArrayDeque;
-import java.util.UUID;
-import java.util.List;
-import dev.tailrace.change.TableName;
-import java.util.Optional;
-import org.jspecify.annotations.Nullable;
+
 import dev.tailrace.change.Rejection;
+import dev.tailrace.change.TableName;
+import java.util.ArrayDeque;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.UUID;
+import org.jspecify.annotations.Nullable;
 
 /// Every task, and the rules for how they may be joined.
 record Graphs(List<Task> tasks) {
@@ -37,8 +38,13 @@ record Graphs(List<Task> tasks) {
   /// Dropping a root can leave a task below two others.
   void requireOneRoot(Task root) {
     for (Task member : membersOf(root)) {
-      if (member.predecessors().stream().anyMatch(id -> !find(id).orElseThrow().rootId().equals(root.id()))) {
-        throw Rejection.conflict("name", "The task " + member.name() + " follows tasks with different roots. Replace it, or join them under one root.");
+      if (member.predecessors().stream()
+          .anyMatch(id -> !find(id).orElseThrow().rootId().equals(root.id()))) {
+        throw Rejection.conflict(
+            "name",
+            "The task "
+                + member.name()
+                + " follows tasks with different roots. Replace it, or join them under one root.");
       }
     }
   }
@@ -50,34 +56,56 @@ record Graphs(List<Task> tasks) {
     Set<UUID> below = withDependents(id);
     for (Task parent : parents) {
       if (below.contains(parent.id())) {
-        throw Rejection.conflict("after", "Following " + parent.name() + " would make " + name + " follow itself.");
+        throw Rejection.conflict(
+            "after", "Following " + parent.name() + " would make " + name + " follow itself.");
       }
       if (parent.isFinalizer()) {
-        throw Rejection.conflict("after", "The task " + parent.name() + " is a finalizer, which no task can follow.");
+        throw Rejection.conflict(
+            "after", "The task " + parent.name() + " is a finalizer, which no task can follow.");
       }
       if (!parent.rootId().equals(parents.getFirst().rootId())) {
-        throw Rejection.conflict("after", "%s and %s are in different graphs. A graph has one root.".formatted(parents.getFirst().name(), parent.name()));
+        throw Rejection.conflict(
+            "after",
+            "%s and %s are in different graphs. A graph has one root."
+                .formatted(parents.getFirst().name(), parent.name()));
       }
-      if (tasks.stream().filter(task -> !task.id().equals(id) && task.predecessors().contains(parent.id())).count() >= MAX_NEIGHBOURS) {
-        throw Rejection.conflict("after", "The task " + parent.name() + " has " + MAX_NEIGHBOURS + " children, which is the most.");
+      if (tasks.stream()
+              .filter(task -> !task.id().equals(id) && task.predecessors().contains(parent.id()))
+              .count()
+          >= MAX_NEIGHBOURS) {
+        throw Rejection.conflict(
+            "after",
+            "The task "
+                + parent.name()
+                + " has "
+                + MAX_NEIGHBOURS
+                + " children, which is the most.");
       }
     }
     if (tasks.stream().anyMatch(task -> id.equals(task.finalizes()))) {
-      throw Rejection.conflict("after", "The task " + name + " has a finalizer, so it stays a root. Drop the finalizer first.");
+      throw Rejection.conflict(
+          "after",
+          "The task " + name + " has a finalizer, so it stays a root. Drop the finalizer first.");
     }
     checkJoining("after", below, name, rootOf(parents.getFirst()));
   }
 
   void checkFinalize(UUID id, TableName name, Task root) {
     if (!root.isRoot() || root.id().equals(id)) {
-      throw Rejection.conflict("finalize", "FINALIZE names the root of another graph, and " + root.name() + " is not one.");
+      throw Rejection.conflict(
+          "finalize",
+          "FINALIZE names the root of another graph, and " + root.name() + " is not one.");
     }
     if (withDependents(id).size() > 1) {
-      throw Rejection.conflict("finalize", "Other tasks depend on " + name + ", so it cannot be a finalizer.");
+      throw Rejection.conflict(
+          "finalize", "Other tasks depend on " + name + ", so it cannot be a finalizer.");
     }
     for (Task other : membersOf(root)) {
       if (other.isFinalizer() && !other.id().equals(id)) {
-        throw Rejection.conflict("finalize", "The task %s has the finalizer %s. Drop that first.".formatted(root.name(), other.name()));
+        throw Rejection.conflict(
+            "finalize",
+            "The task %s has the finalizer %s. Drop that first."
+                .formatted(root.name(), other.name()));
       }
     }
     checkJoining("finalize", Set.of(id), name, root);
@@ -85,9 +113,12 @@ record Graphs(List<Task> tasks) {
 
   private void checkJoining(String field, Set<UUID> joining, TableName name, Task root) {
     if (!root.name().schema().equals(name.schema())) {
-      throw Rejection.conflict(field, "A graph is in one schema. Create " + name + " in that of " + root.name() + ".");
+      throw Rejection.conflict(
+          field, "A graph is in one schema. Create " + name + " in that of " + root.name() + ".");
     }
-    if (membersOf(root).stream().filter(task -> !joining.contains(task.id())).count() + joining.size() > MAX_TASKS) {
+    if (membersOf(root).stream().filter(task -> !joining.contains(task.id())).count()
+            + joining.size()
+        > MAX_TASKS) {
       throw Rejection.conflict(field, "A graph has at most " + MAX_TASKS + " tasks.");
     }
     requireSuspended(root);
@@ -95,7 +126,8 @@ record Graphs(List<Task> tasks) {
 
   private static void requireSuspended(Task root) {
     if (root.resumed()) {
-      throw Rejection.conflict("name", "The graph's root is resumed. Run ALTER TASK " + root.name() + " SUSPEND first.");
+      throw Rejection.conflict(
+          "name", "The graph's root is resumed. Run ALTER TASK " + root.name() + " SUSPEND first.");
     }
   }
 
@@ -108,7 +140,8 @@ record Graphs(List<Task> tasks) {
     var unvisited = new ArrayDeque<>(found);
     while (unvisited.poll() instanceof UUID next) {
       for (Task task : tasks) {
-        if ((task.predecessors().contains(next) || next.equals(task.finalizes())) && found.add(task.id())) {
+        if ((task.predecessors().contains(next) || next.equals(task.finalizes()))
+            && found.add(task.id())) {
           unvisited.add(task.id());
         }
       }

@@ -1,10 +1,10 @@
 package dev.tailrace.task;
-import java.util.concurrent.atomic.AtomicBoolean;
-import java.util.Map;
-import dev.tailrace.postgres.Database;
-import org.jspecify.annotations.Nullable;
 
+import dev.tailrace.postgres.Database;
 import io.vertx.mutiny.pgclient.PgConnection;
+import java.util.Map;
+import java.util.concurrent.atomic.AtomicBoolean;
+import org.jspecify.annotations.Nullable;
 
 /// Hears of new changes in streams and of other replicas' plans. One that is missed costs at most a
 /// second. Only the scheduler's thread calls it.
@@ -40,7 +40,8 @@ final class Notifications implements AutoCloseable {
     var nextLost = new AtomicBoolean();
     try {
       next.closeHandler(() -> nextLost.set(true));
-      next.notificationHandler(notice -> (notice.getChannel().equals(STREAMS) ? onChanges : onPlans).run());
+      next.notificationHandler(
+          notice -> (notice.getChannel().equals(STREAMS) ? onChanges : onPlans).run());
       home.errors().await(next.query("LISTEN tailrace_tasks; LISTEN " + STREAMS).execute());
       openedAt = System.nanoTime();
     } finally {

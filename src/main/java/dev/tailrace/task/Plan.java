@@ -1,4 +1,5 @@
 package dev.tailrace.task;
+
 import java.util.List;
 
 /// What is to change in a graph.

@@ -1,11 +1,13 @@
 package dev.tailrace.task;
-import java.util.UUID;
-import java.util.Comparator;
-import java.time.Instant;
-import java.time.Duration;
-import java.util.List;
+
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
+
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Comparator;
+import java.util.List;
+import java.util.UUID;
 
 /// Decides a graph's next step. It reads no clock and no database.
 record Planner(GraphRun graph, Progress progress, Instant now) {
@@ -26,7 +28,9 @@ record Planner(GraphRun graph, Progress progress, Instant now) {
     if (progress.running() || tasks.isEmpty()) {
       return Plan.of(progress, List.of());
     }
-    return Plan.of(progress.started(requireNonNull(progress.group())), runs(tasks, graph.attempt() + 1, Run.Origin.MANUAL_RETRY));
+    return Plan.of(
+        progress.started(requireNonNull(progress.group())),
+        runs(tasks, graph.attempt() + 1, Run.Origin.MANUAL_RETRY));
   }
 
   private Plan start(boolean triggered, UUID fresh) {
@@ -39,8 +43,14 @@ record Planner(GraphRun graph, Progress progress, Instant now) {
     if (root.resumed() && root.policy().schedule() != null && due != null && !due.isAfter(now)) {
       return startRoot(ticked.started(fresh), Run.Origin.SCHEDULE, due);
     }
-    if (root.resumed() && root.policy().schedule() == null && triggered && (due == null || !due.isAfter(now))) {
-      return startRoot(progress.started(fresh).withNextTime(now.plus(root.policy().triggerInterval())), Run.Origin.TRIGGER, now);
+    if (root.resumed()
+        && root.policy().schedule() == null
+        && triggered
+        && (due == null || !due.isAfter(now))) {
+      return startRoot(
+          progress.started(fresh).withNextTime(now.plus(root.policy().triggerInterval())),
+          Run.Origin.TRIGGER,
+          now);
     }
     return Plan.of(ticked, List.of());
   }
@@ -55,7 +65,9 @@ record Planner(GraphRun graph, Progress progress, Instant now) {
       return join(children);
     }
     if (graph.hasFailed() && graph.automaticRetries() < graph.root().policy().retryAttempts()) {
-      return Plan.of(progress, runs(graph.toRetry(Run::hasFailed), graph.attempt() + 1, Run.Origin.AUTOMATIC_RETRY));
+      return Plan.of(
+          progress,
+          runs(graph.toRetry(Run::hasFailed), graph.attempt() + 1, Run.Origin.AUTOMATIC_RETRY));
     }
     List<Task> finalizer = graph.dueFinalizer();
     return finalizer.isEmpty() ? end() : join(finalizer);
@@ -69,16 +81,25 @@ record Planner(GraphRun graph, Progress progress, Instant now) {
   private Plan end() {
     Task root = graph.root();
     boolean failed = graph.hasFailed();
-    int failures = failed ? progress.failures() + 1 : graph.hasSucceeded(root) ? 0 : progress.failures();
+    int failures =
+        failed ? progress.failures() + 1 : graph.hasSucceeded(root) ? 0 : progress.failures();
     int limit = root.policy().suspendAfter();
     if (failed && root.resumed() && limit > 0 && failures >= limit) {
       return new Plan(progress.ended(failures).withNextTime(null), List.of(), true);
     }
-    Instant end = graph.runs().stream().map(run -> requireNonNull(run.completed())).max(Comparator.naturalOrder()).orElse(now);
+    Instant end =
+        graph.runs().stream()
+            .map(run -> requireNonNull(run.completed()))
+            .max(Comparator.naturalOrder())
+            .orElse(now);
     Progress ended = skipTicksUntil(end).ended(failures);
-    if (root.policy().schedule() == null && (failed || graph.runs().stream().noneMatch(Run::consumed))) {
+    if (root.policy().schedule() == null
+        && (failed || graph.runs().stream().noneMatch(Run::consumed))) {
       Instant rested = end.plus(FRUITLESS_PAUSE);
-      ended = ended.nextTime() instanceof Instant later && later.isAfter(rested) ? ended : ended.withNextTime(rested);
+      ended =
+          ended.nextTime() instanceof Instant later && later.isAfter(rested)
+              ? ended
+              : ended.withNextTime(rested);
     }
     return Plan.of(ended, List.of());
   }
@@ -86,7 +107,9 @@ record Planner(GraphRun graph, Progress progress, Instant now) {
   /// A schedule that has no tick yet counts from the given time.
   private Progress skipTicksUntil(Instant time) {
     Instant tick = requireNonNullElse(progress.nextTime(), time);
-    return graph.root().resumed() && graph.root().policy().schedule() instanceof Schedule schedule && !tick.isAfter(time)
+    return graph.root().resumed()
+            && graph.root().policy().schedule() instanceof Schedule schedule
+            && !tick.isAfter(time)
         ? progress.withNextTime(schedule.next(tick, time).orElseThrow())
         : progress;
   }

@@ -1,6 +1,7 @@
 package dev.tailrace.task;
-import java.util.UUID;
+
 import java.time.Instant;
+import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
 /// Where a graph stands, which is kept in its root's row.
@@ -9,7 +10,12 @@ import org.jspecify.annotations.Nullable;
 /// @param failures graph runs that have failed in a row
 /// @param group the graph run that is running, or else the last one
 /// @param waiting the graph run that `EXECUTE TASK` has asked for
-record Progress(@Nullable Instant nextTime, int failures, @Nullable UUID group, boolean running, @Nullable UUID waiting) {
+record Progress(
+    @Nullable Instant nextTime,
+    int failures,
+    @Nullable UUID group,
+    boolean running,
+    @Nullable UUID waiting) {
 
   Progress withNextTime(@Nullable Instant time) {
     return new Progress(time, failures, group, running, waiting);

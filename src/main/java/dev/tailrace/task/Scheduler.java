@@ -1,16 +1,18 @@
 package dev.tailrace.task;
+
+import dev.tailrace.change.Alarm;
+import dev.tailrace.change.Signal;
+import dev.tailrace.monitor.TaskStatus;
+import dev.tailrace.postgres.Database;
+import dev.tailrace.stream.SqlSessions;
+import java.time.Duration;
+import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
-import dev.tailrace.monitor.TaskStatus;
-import dev.tailrace.change.Signal;
-import dev.tailrace.change.Alarm;
-import java.util.ArrayList;
 import java.util.stream.Stream;
-import java.time.Duration;
-import dev.tailrace.postgres.Database;
 
-/// Plans the graphs that are due and hands runs to workers, on a virtual thread of its own. It knows
-/// nothing that the home database does not, so every replica runs one.
+/// Plans the graphs that are due and hands runs to workers, on a virtual thread of its own. It
+/// knows nothing that the home database does not, so every replica runs one.
 public final class Scheduler implements AutoCloseable {
 
   private static final Duration TICK = Duration.ofSeconds(1);
@@ -83,20 +85,30 @@ public final class Scheduler implements AutoCloseable {
       notifications.listen();
     }
     roots.stream().filter(Agenda.Root::needsPlan).forEach(root -> advance(root, false));
-    List<Agenda.Queued> queue = roots.stream().anyMatch(root -> root.running() || root.needsPlan()) ? agenda.queue() : List.of();
+    List<Agenda.Queued> queue =
+        roots.stream().anyMatch(root -> root.running() || root.needsPlan())
+            ? agenda.queue()
+            : List.of();
     for (Agenda.Queued queued : queue) {
       if (!queued.dueIn().isPositive()) {
         var _ = workers.offer(queued.run(), Execution.of(runs, status, queued.run()));
       }
     }
     triggers.probe(roots);
-    return Stream.of(roots.stream().map(Agenda.Root::dueIn), queue.stream().map(Agenda.Queued::dueIn), Stream.of(triggers.nextIn()))
-        .flatMap(times -> times).filter(Duration::isPositive).min(Comparator.naturalOrder()).orElse(TICK);
+    return Stream.of(
+            roots.stream().map(Agenda.Root::dueIn),
+            queue.stream().map(Agenda.Queued::dueIn),
+            Stream.of(triggers.nextIn()))
+        .flatMap(times -> times)
+        .filter(Duration::isPositive)
+        .min(Comparator.naturalOrder())
+        .orElse(TICK);
   }
 
   private void advance(Agenda.Root root, boolean triggered) {
     var plans = new ArrayList<Plan>();
-    home.inTransaction(sql -> new Planning(sql, root.id()).advance(triggered).ifPresent(plans::add));
+    home.inTransaction(
+        sql -> new Planning(sql, root.id()).advance(triggered).ifPresent(plans::add));
     for (Plan plan : plans) {
       if (plan.suspends()) {
         status.suspended(root.name(), plan.progress().failures());

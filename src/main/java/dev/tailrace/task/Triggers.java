@@ -1,15 +1,19 @@
 package dev.tailrace.task;
-import dev.tailrace.postgres.Sql;
-import java.util.concurrent.atomic.AtomicLong;
-import java.util.UUID;
-import java.util.Comparator;
-import java.util.List;
-import java.util.stream.Collectors;
-import java.util.HashMap;
-import java.util.Map;
-import java.time.Duration;
-import java.util.function.Consumer;
+
 import static java.util.Objects.requireNonNull;
+
+import dev.tailrace.postgres.Sql;
+import dev.tailrace.postgres.SqlError;
+import dev.tailrace.stream.SqlSession;
+import java.time.Duration;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.UUID;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Consumer;
+import java.util.stream.Collectors;
 
 /// Probes the `WHEN` of triggered tasks after new changes, and each second. Only the scheduler's
 /// thread calls it, except for [#changesArrived].
@@ -45,10 +49,12 @@ final class Triggers {
     var never = new Probed(-1, now.at() - INTERVAL.toNanos());
     triggered.stream()
         .filter(root -> !root.running() && !root.dueIn().isPositive())
-        .sorted(Comparator.comparingLong(root -> probed.getOrDefault(root.id(), never).at() - now.at()))
+        .sorted(
+            Comparator.comparingLong(root -> probed.getOrDefault(root.id(), never).at() - now.at()))
         .forEachOrdered(root -> {
           Probed last = probed.getOrDefault(root.id(), never);
-          boolean due = last.arrivals() != now.arrivals() || now.at() - last.at() >= INTERVAL.toNanos();
+          boolean due =
+              last.arrivals() != now.arrivals() || now.at() - last.at() >= INTERVAL.toNanos();
           if (due && workers.offer(root.id(), session -> probe(session, root))) {
             probed.put(root.id(), now);
           }
@@ -58,7 +64,11 @@ final class Triggers {
   /// When the next probe is due without any news.
   Duration nextIn() {
     long now = System.nanoTime();
-    return probed.values().stream().map(last -> INTERVAL.minusNanos(now - last.at())).filter(Duration::isPositive).min(Comparator.naturalOrder()).orElse(INTERVAL);
+    return probed.values().stream()
+        .map(last -> INTERVAL.minusNanos(now - last.at()))
+        .filter(Duration::isPositive)
+        .min(Comparator.naturalOrder())
+        .orElse(INTERVAL);
   }
 
   private boolean probe(SqlSession session, Agenda.Root root) {
@@ -71,8 +81,17 @@ final class Triggers {
   /// A condition that fails starts a run, which fails in the same way and so shows in the history.
   private static boolean mayHold(SqlSession session, Agenda.Trigger trigger) {
     try {
-      return "t".equals(session.rows("SET LOCAL statement_timeout = %d; SELECT set_config('search_path', %s, true); %s"
-          .formatted(trigger.timeoutMillis(), Sql.literal(trigger.searchPath()), Definition.query(trigger.condition()))).getLast().getFirst());
+      return "t"
+          .equals(
+              session
+                  .rows(
+                      "SET LOCAL statement_timeout = %d; SELECT set_config('search_path', %s, true); %s"
+                          .formatted(
+                              trigger.timeoutMillis(),
+                              Sql.literal(trigger.searchPath()),
+                              Definition.query(trigger.condition())))
+                  .getLast()
+                  .getFirst());
     } catch (SqlError _) {
       return true;
     }

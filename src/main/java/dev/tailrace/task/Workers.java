@@ -1,18 +1,22 @@
 package dev.tailrace.task;
-import java.util.concurrent.ConcurrentHashMap;
-import java.util.Deque;
-import java.util.Objects;
-import java.util.UUID;
-import dev.tailrace.monitor.Condition;
-import dev.tailrace.change.Signal;
-import dev.tailrace.change.Alarm;
-import java.util.Set;
-import java.util.Map;
-import java.util.concurrent.ConcurrentLinkedDeque;
-import java.time.Duration;
-import dev.tailrace.postgres.Database;
 
-/// A bounded number of virtual threads, each with a session, which is kept a while for the next job.
+import dev.tailrace.change.Alarm;
+import dev.tailrace.change.Signal;
+import dev.tailrace.monitor.Condition;
+import dev.tailrace.postgres.Database;
+import dev.tailrace.stream.SqlSession;
+import dev.tailrace.stream.SqlSessions;
+import java.time.Duration;
+import java.util.Deque;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.UUID;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ConcurrentLinkedDeque;
+
+/// A bounded number of virtual threads, each with a session, which is kept a while for the next
+/// job.
 final class Workers implements AutoCloseable {
 
   private static final int LIMIT = 8;
@@ -87,7 +91,9 @@ final class Workers implements AutoCloseable {
   }
 
   private void withSession(Job job) {
-    Kept kept = Objects.requireNonNullElseGet(idle.poll(), () -> new Kept(sessions.open(), System.nanoTime()));
+    Kept kept =
+        Objects.requireNonNullElseGet(
+            idle.poll(), () -> new Kept(sessions.open(), System.nanoTime()));
     open.add(kept.session());
     boolean reusable = false;
     try {

@@ -1,16 +1,18 @@
 package dev.tailrace.service;
-import java.sql.SQLException;
-import java.sql.Connection;
-import java.time.Duration;
-import dev.tailrace.testing.TailraceProcess;
-import java.util.concurrent.locks.LockSupport;
-import dev.tailrace.change.Signal;
-import java.util.concurrent.CompletableFuture;
-import org.junit.jupiter.api.Test;
-import java.util.Random;
-import dev.tailrace.testing.TestDatabase;
+
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.tailrace.change.Signal;
+import dev.tailrace.testing.SqlCalls;
+import dev.tailrace.testing.TailraceProcess;
+import dev.tailrace.testing.TestDatabase;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.util.Random;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.locks.LockSupport;
+import org.junit.jupiter.api.Test;
 
 class TaskCrashIT extends ServiceScenario {
 
@@ -18,7 +20,8 @@ class TaskCrashIT extends ServiceScenario {
 
   /// Each run notes itself, and then takes long enough for most kills to fall inside one. The
   /// sequence is not transactional, so it counts the runs that were undone too.
-  private static final String SET_UP = """
+  private static final String SET_UP =
+      """
       CREATE TABLE events (id bigserial PRIMARY KEY);
       CREATE TABLE copies (id bigint);
       CREATE TABLE runs (n serial);
@@ -55,18 +58,30 @@ class TaskCrashIT extends ServiceScenario {
     }
     load.join();
 
-    service.awaitUntil("every row", () -> db.number("SELECT count(*) FROM (TABLE events EXCEPT TABLE copies) missing") == 0);
-    assertThat(db.number("SELECT count(*) FROM copies")).isEqualTo(db.number("SELECT count(*) FROM events")).isGreaterThan(1000);
-    assertThat(db.text("SELECT count(*) = (SELECT count(*) FROM runs) FROM tailrace.task_runs WHERE state = 'SUCCEEDED'")).isEqualTo("t");
-    assertThat(db.number("SELECT count(*) FROM tailrace.task_runs WHERE state LIKE 'FAILED%'")).isZero();
-    assertThat(db.number("SELECT max(n) - count(*) FROM runs")).as("runs that were undone").isPositive();
+    service.awaitUntil(
+        "every row",
+        () -> db.number("SELECT count(*) FROM (TABLE events EXCEPT TABLE copies) missing") == 0);
+    assertThat(db.number("SELECT count(*) FROM copies"))
+        .isEqualTo(db.number("SELECT count(*) FROM events"))
+        .isGreaterThan(1000);
+    assertThat(
+            db.text(
+                "SELECT count(*) = (SELECT count(*) FROM runs) FROM tailrace.task_runs WHERE state = 'SUCCEEDED'"))
+        .isEqualTo("t");
+    assertThat(db.number("SELECT count(*) FROM tailrace.task_runs WHERE state LIKE 'FAILED%'"))
+        .isZero();
+    assertThat(db.number("SELECT max(n) - count(*) FROM runs"))
+        .as("runs that were undone")
+        .isPositive();
   }
 
   @Test
   void twoReplicasNeverRunATaskAtOnceAndOneTakesOverFromTheOther() {
     var first = serve("");
     var second = serve("");
-    SqlCalls.run(first, """
+    SqlCalls.run(
+        first,
+        """
         CREATE TABLE turns (alone boolean);
         CREATE TASK takes_turns WHEN true AS SELECT 1;
         CREATE TASK child AFTER takes_turns AS
@@ -91,7 +106,12 @@ class TaskCrashIT extends ServiceScenario {
     try (Connection holder = db.connect()) {
       holder.setAutoCommit(false);
       TestDatabase.execute(holder, "LOCK copies");
-      service.awaitUntil("a run to wait", () -> db.number("SELECT count(*) FROM pg_locks WHERE relation = 'copies'::regclass AND NOT granted") > 0);
+      service.awaitUntil(
+          "a run to wait",
+          () ->
+              db.number(
+                      "SELECT count(*) FROM pg_locks WHERE relation = 'copies'::regclass AND NOT granted")
+                  > 0);
       service.close();
     } catch (SQLException e) {
       throw new IllegalStateException(e);

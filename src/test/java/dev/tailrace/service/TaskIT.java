@@ -1,17 +1,19 @@
 package dev.tailrace.service;
-import java.sql.SQLException;
-import java.sql.Connection;
-import java.util.Map;
-import java.util.List;
-import dev.tailrace.testing.Servers;
-import dev.tailrace.testing.TailraceProcess;
-import org.junit.jupiter.api.Test;
-import dev.tailrace.testing.TestDatabase;
+
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.tailrace.testing.Servers;
+import dev.tailrace.testing.SqlCalls;
+import dev.tailrace.testing.TailraceProcess;
+import dev.tailrace.testing.TestDatabase;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.List;
+import java.util.Map;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
 
 /// The tests share one service, whose SQL login is not the home's.
 class TaskIT {
@@ -22,8 +24,12 @@ class TaskIT {
   @BeforeAll
   static void start() {
     db = Servers.postgres().newDatabase();
-    db.execute("CREATE ROLE task_author LOGIN PASSWORD 'planted-author'", "GRANT CREATE ON DATABASE " + db.name() + " TO task_author", "GRANT CREATE ON SCHEMA public TO task_author");
-    String yaml = """
+    db.execute(
+        "CREATE ROLE task_author LOGIN PASSWORD 'planted-author'",
+        "GRANT CREATE ON DATABASE " + db.name() + " TO task_author",
+        "GRANT CREATE ON SCHEMA public TO task_author");
+    String yaml =
+        """
         credentials:
           author: {identity: task_author, secret: planted-author}
         sql: {credential: author}
@@ -34,12 +40,14 @@ class TaskIT {
   @AfterAll
   static void stop() {
     service.stop();
-    db.execute("SELECT pg_drop_replication_slot(slot_name) FROM pg_replication_slots WHERE NOT active");
+    db.execute(
+        "SELECT pg_drop_replication_slot(slot_name) FROM pg_replication_slots WHERE NOT active");
   }
 
   @Test
   void aScheduledTaskSkipsUntilItsStreamHasDataAndShowsItsNextRun() {
-    sql("""
+    sql(
+        """
         create table customer (email text);
         create table vouchers (email text);
         create stream customer_stream on table customer;
@@ -53,18 +61,22 @@ class TaskIT {
     awaitHistory("process_new_customers", "state, error_code, query_id", "SKIPPED|0040003|NULL");
     db.execute("INSERT INTO customer VALUES ('a@example.com')");
     awaitHistory("process_new_customers", "state, scheduled_from", "SUCCEEDED|SCHEDULE");
-    assertThat(sql("SELECT email FROM vouchers UNION ALL SELECT email FROM customer_stream")).containsExactly("a@example.com");
+    assertThat(sql("SELECT email FROM vouchers UNION ALL SELECT email FROM customer_stream"))
+        .containsExactly("a@example.com");
     sql("alter task process_new_customers suspend");
 
-    sql("CREATE TASK nightly SCHEDULE = 'USING CRON 0 3 * * * UTC' AS SELECT 1; ALTER TASK nightly RESUME");
-    assertThat(history("nightly", "state, (scheduled_time AT TIME ZONE 'UTC')::time")).containsExactly("SCHEDULED|03:00:00");
+    sql(
+        "CREATE TASK nightly SCHEDULE = 'USING CRON 0 3 * * * UTC' AS SELECT 1; ALTER TASK nightly RESUME");
+    assertThat(history("nightly", "state, (scheduled_time AT TIME ZONE 'UTC')::time"))
+        .containsExactly("SCHEDULED|03:00:00");
     sql("ALTER TASK nightly SUSPEND");
     assertThat(history("nightly", "state")).isEmpty();
   }
 
   @Test
   void aTriggeredTaskRunsOnlyForChangesAndOneThatConsumesNothingRests() {
-    sql("""
+    sql(
+        """
         CREATE TABLE clicks (n int);
         CREATE TABLE counted (n int);
         CREATE STREAM click_stream ON TABLE clicks;
@@ -81,14 +93,22 @@ class TaskIT {
     }
     service.awaitUntil("two idle runs", () -> history("idles", "1").size() >= 2);
     sql("ALTER TASK counts SUSPEND; ALTER TASK idles SUSPEND");
-    assertThat(history("counts", "state, scheduled_from")).hasSize(10).containsOnly("SUCCEEDED|TRIGGER");
-    assertThat(db.texts("SELECT DISTINCT consumed FROM tailrace.task_runs WHERE name = 'counts'")).containsExactly("t");
-    assertThat(history("idles", "scheduled_time - lag(completed_time) OVER (ORDER BY scheduled_time) >= '1 second'")).containsOnly("NULL", "t");
+    assertThat(history("counts", "state, scheduled_from"))
+        .hasSize(10)
+        .containsOnly("SUCCEEDED|TRIGGER");
+    assertThat(db.texts("SELECT DISTINCT consumed FROM tailrace.task_runs WHERE name = 'counts'"))
+        .containsExactly("t");
+    assertThat(
+            history(
+                "idles",
+                "scheduled_time - lag(completed_time) OVER (ORDER BY scheduled_time) >= '1 second'"))
+        .containsOnly("NULL", "t");
   }
 
   @Test
   void aGraphPassesValuesOnAndIsRetriedFromTheTaskThatFailed() {
-    sql("""
+    sql(
+        """
         CREATE SCHEMA "Odd; schema";
         SET search_path = "Odd; schema";
         CREATE TABLE steps (id serial, step text);
@@ -104,14 +124,22 @@ class TaskIT {
         SELECT SYSTEM$TASK_DEPENDENTS_ENABLE('"it''s ""top\"\""');
         """);
     String top = "\"Odd; schema\".\"it's \"\"top\"\"\"";
-    assertThat(error("EXECUTE TASK " + top + " AWAIT")).contains("middle ended as FAILED", "\"late\" does not exist");
+    assertThat(error("EXECUTE TASK " + top + " AWAIT"))
+        .contains("middle ended as FAILED", "\"late\" does not exist");
     assertThat(error("DROP TASK \"Odd; schema\".bottom")).contains("SUSPEND first");
     sql("CREATE TABLE \"Odd; schema\".late (); EXECUTE TASK " + top + " RETRY LAST");
     awaitHistory("sweep", "attempt_number, state", "3|SUCCEEDED");
     assertThat(history("middle", "attempt_number, scheduled_from, state, error_code"))
-        .containsExactly("3|MANUAL RETRY|SUCCEEDED|NULL", "2|AUTOMATIC RETRY|FAILED|42P01", "1|EXECUTE_TASK|FAILED|42P01");
-    assertThat(db.texts("SELECT step FROM \"Odd; schema\".steps ORDER BY id")).containsExactly("sweep", "middle", "0", "sweep");
-    assertThat(sql("SELECT count(*), count(DISTINCT graph_run_group_id) FROM tailrace.task_history(schema_name => 'Odd; schema')")).containsExactly("7|1");
+        .containsExactly(
+            "3|MANUAL RETRY|SUCCEEDED|NULL",
+            "2|AUTOMATIC RETRY|FAILED|42P01",
+            "1|EXECUTE_TASK|FAILED|42P01");
+    assertThat(db.texts("SELECT step FROM \"Odd; schema\".steps ORDER BY id"))
+        .containsExactly("sweep", "middle", "0", "sweep");
+    assertThat(
+            sql(
+                "SELECT count(*), count(DISTINCT graph_run_group_id) FROM tailrace.task_history(schema_name => 'Odd; schema')"))
+        .containsExactly("7|1");
     assertThat(error("EXECUTE TASK " + top + " RETRY LAST")).contains("no run to retry");
     sql("DROP TASK " + top);
     assertThat(state("middle")).isEqualTo("suspended");
@@ -119,7 +147,8 @@ class TaskIT {
 
   @Test
   void aFailingTaskKeepsItsChangesAndIsSuspendedVisibly() {
-    sql("""
+    sql(
+        """
         CREATE TABLE divisors (n int);
         CREATE TABLE quotients (n int);
         CREATE STREAM divisor_stream ON TABLE divisors;
@@ -131,12 +160,17 @@ class TaskIT {
           END;
         ALTER TASK divides RESUME;
         """);
-    service.awaitUntil("the suspension", () -> service.metric("tailrace_tasks_auto_suspended") == 1);
-    assertThat(history("divides", "state, error_message")).containsExactly("FAILED_AND_AUTO_SUSPENDED|division by zero", "FAILED|division by zero");
+    service.awaitUntil(
+        "the suspension", () -> service.metric("tailrace_tasks_auto_suspended") == 1);
+    assertThat(history("divides", "state, error_message"))
+        .containsExactly("FAILED_AND_AUTO_SUSPENDED|division by zero", "FAILED|division by zero");
     assertThat(state("divides")).isEqualTo("suspended");
-    assertThat(sql("SELECT (SELECT count(*) FROM quotients), count(*) FROM divisor_stream")).containsExactly("0|1");
+    assertThat(sql("SELECT (SELECT count(*) FROM quotients), count(*) FROM divisor_stream"))
+        .containsExactly("0|1");
     assertThat(service.metric("tailrace_task_failures_total")).isGreaterThanOrEqualTo(2);
-    assertThat(service.api().ok("GET errors").toString()).containsOnlyOnce("public.divides failed: division by zero").contains("is suspended after 2");
+    assertThat(service.api().ok("GET errors").toString())
+        .containsOnlyOnce("public.divides failed: division by zero")
+        .contains("is suspended after 2");
   }
 
   @Test
@@ -158,17 +192,29 @@ class TaskIT {
       holder.setAutoCommit(false);
       TestDatabase.execute(holder, "LOCK gate");
       sql("EXECUTE TASK gated; EXECUTE TASK gated; EXECUTE TASK gated");
-      service.awaitUntil("the run", () -> !db.texts("SELECT pg_terminate_backend(pid) FROM pg_locks WHERE relation = 'gate'::regclass AND NOT granted").isEmpty());
+      service.awaitUntil(
+          "the run",
+          () ->
+              !db.texts(
+                      "SELECT pg_terminate_backend(pid) FROM pg_locks WHERE relation = 'gate'::regclass AND NOT granted")
+                  .isEmpty());
     }
-    service.awaitUntil("both runs", () -> db.number("SELECT count(*) FROM tailrace.tasks WHERE name = 'gated' AND (running OR waiting IS NOT NULL)") == 0);
-    assertThat(history("gated", "state, attempt_number")).containsExactly("SUCCEEDED|1", "SUCCEEDED|1");
+    service.awaitUntil(
+        "both runs",
+        () ->
+            db.number(
+                    "SELECT count(*) FROM tailrace.tasks WHERE name = 'gated' AND (running OR waiting IS NOT NULL)")
+                == 0);
+    assertThat(history("gated", "state, attempt_number"))
+        .containsExactly("SUCCEEDED|1", "SUCCEEDED|1");
     assertThat(db.number("SELECT count(*) FROM gate")).isEqualTo(2);
   }
 
   @Test
   void historyIsBounded() {
     sql("CREATE TASK busy AS SELECT 1; EXECUTE TASK busy AWAIT");
-    db.execute("""
+    db.execute(
+        """
         INSERT INTO tailrace.task_runs (task_id, number, schema_name, name, query_text, root_id, graph_version,
                                         group_id, attempt, origin, state, scheduled_time, completed_time)
         SELECT task_id, n, schema_name, name, '', root_id, 1, gen_random_uuid(), 1, origin, state,
@@ -176,43 +222,57 @@ class TaskIT {
         FROM tailrace.task_runs, generate_series(2, 10000) n WHERE name = 'busy'
         """);
     sql("EXECUTE TASK busy AWAIT");
-    assertThat(db.number("SELECT count(*) FROM tailrace.task_runs WHERE name = 'busy'")).isEqualTo(10_000);
+    assertThat(db.number("SELECT count(*) FROM tailrace.task_runs WHERE name = 'busy'"))
+        .isEqualTo(10_000);
     assertThat(history("busy", "1")).hasSize(100);
-    assertThat(sql("SELECT 1 FROM tailrace.task_history(task_name => 'BUSY', result_limit => 10000)")).hasSize(7 * 24 - 1);
+    assertThat(
+            sql("SELECT 1 FROM tailrace.task_history(task_name => 'BUSY', result_limit => 10000)"))
+        .hasSize(7 * 24 - 1);
   }
 
   @Test
   void refusesWhatCannotRunAndCreatesNothing() {
-    sql("CREATE TASK one AS SELECT 1; CREATE TASK two AFTER one AS SELECT 1; CREATE TASK other AS SELECT 1; CREATE TASK closes FINALIZE = other AS SELECT 1");
+    sql(
+        "CREATE TASK one AS SELECT 1; CREATE TASK two AFTER one AS SELECT 1; CREATE TASK other AS SELECT 1; CREATE TASK closes FINALIZE = other AS SELECT 1");
     Map.ofEntries(
-        Map.entry("CREATE TASK ONE", "exists"),
-        Map.entry("CREATE TASK nowhere.bad", "schema"),
-        Map.entry("CREATE TASK bad SCHEDULE = '1 day'", "Expected a schedule"),
-        Map.entry("CREATE TASK bad SCHEDULE = '1 minute' AFTER one", "graph's root"),
-        Map.entry("CREATE TASK bad ALLOW_OVERLAPPING_EXECUTION = TRUE", "NO_OVERLAP"),
-        Map.entry("CREATE TASK bad TASK_AUTO_RETRY_ATTEMPTS = 31", "0 to 30"),
-        Map.entry("CREATE TASK bad WHEN no_such_function()", "no_such_function"),
-        Map.entry("CREATE TASK bad AFTER nobody", "No task is named nobody"),
-        Map.entry("CREATE TASK bad AFTER one, other", "different graphs"),
-        Map.entry("CREATE TASK bad AFTER closes", "finalizer"),
-        Map.entry("CREATE TASK bad FINALIZE = other", "has the finalizer"),
-        Map.entry("CREATE TASK bad FINALIZE = two", "is not one"),
-        Map.entry("BEGIN; CREATE TASK bad", "transaction"),
-        Map.entry("CREATE OR REPLACE TASK one AFTER two", "follow itself"))
-        .forEach((head, message) -> assertThat(error(head + " AS SELECT 1")).as(head).contains(message));
+            Map.entry("CREATE TASK ONE", "exists"),
+            Map.entry("CREATE TASK nowhere.bad", "schema"),
+            Map.entry("CREATE TASK bad SCHEDULE = '1 day'", "Expected a schedule"),
+            Map.entry("CREATE TASK bad SCHEDULE = '1 minute' AFTER one", "graph's root"),
+            Map.entry("CREATE TASK bad ALLOW_OVERLAPPING_EXECUTION = TRUE", "NO_OVERLAP"),
+            Map.entry("CREATE TASK bad TASK_AUTO_RETRY_ATTEMPTS = 31", "0 to 30"),
+            Map.entry("CREATE TASK bad WHEN no_such_function()", "no_such_function"),
+            Map.entry("CREATE TASK bad AFTER nobody", "No task is named nobody"),
+            Map.entry("CREATE TASK bad AFTER one, other", "different graphs"),
+            Map.entry("CREATE TASK bad AFTER closes", "finalizer"),
+            Map.entry("CREATE TASK bad FINALIZE = other", "has the finalizer"),
+            Map.entry("CREATE TASK bad FINALIZE = two", "is not one"),
+            Map.entry("BEGIN; CREATE TASK bad", "transaction"),
+            Map.entry("CREATE OR REPLACE TASK one AFTER two", "follow itself"))
+        .forEach(
+            (head, message) -> assertThat(error(head + " AS SELECT 1")).as(head).contains(message));
     assertThat(error("EXECUTE TASK two")).contains("not a root");
     assertThat(error("DROP TASK bad")).contains("No task is named bad");
     assertThat(error("SELECT SYSTEM$SET_RETURN_VALUE('x')")).contains("only in a task");
-    assertThat(sql("DROP TASK IF EXISTS bad; SHOW TASKS")).anyMatch(row -> row.contains("|two|") && row.contains("[\"public.one\"]"));
+    assertThat(sql("DROP TASK IF EXISTS bad; SHOW TASKS"))
+        .anyMatch(row -> row.contains("|two|") && row.contains("[\"public.one\"]"));
   }
 
   @Test
   void theApiDoesTheSame() {
     var api = service.api();
-    assertThat(api.ok("POST tasks", "{'name': 'Rest', 'schedule': '1 hour', 'when': '1 < 2', 'sql': 'SELECT 1; SELECT 2'}").path("state").asText()).isEqualTo("suspended");
+    assertThat(
+            api.ok(
+                    "POST tasks",
+                    "{'name': 'Rest', 'schedule': '1 hour', 'when': '1 < 2', 'sql': 'SELECT 1; SELECT 2'}")
+                .path("state")
+                .asText())
+        .isEqualTo("suspended");
     assertThat(api.ok("POST tasks/rest/resume").path("state").asText()).isEqualTo("started");
-    assertThat(api.ok("POST tasks/rest/execute", "{'await': true}").path("status").asText()).contains("SUCCEEDED");
-    assertThat(api.ok("GET tasks/rest/history").findValuesAsText("state")).containsExactly("SCHEDULED", "SUCCEEDED");
+    assertThat(api.ok("POST tasks/rest/execute", "{'await': true}").path("status").asText())
+        .contains("SUCCEEDED");
+    assertThat(api.ok("GET tasks/rest/history").findValuesAsText("state"))
+        .containsExactly("SCHEDULED", "SUCCEEDED");
     assertThat(api.ok("POST tasks/rest/suspend").path("state").asText()).isEqualTo("suspended");
     assertThat(api.ok("GET tasks").findValuesAsText("name")).contains("rest");
     api.refuses("POST tasks", "{'name': 'rest', 'sql': 'SELECT 1'}", 409, "name");
@@ -227,15 +287,30 @@ class TaskIT {
   void otherRolesReachNothingOfTasks() {
     sql("SELECT 1");
     db.execute("CREATE ROLE task_stranger");
-    for (String statement : List.of("TABLE tailrace.tasks", "TABLE tailrace.task_runs", "TABLE tailrace.task_list", "TABLE tailrace.task_history_rows",
-        "SELECT tailrace.task_history()", "SELECT tailrace.task_id('one', '{public}')", "SELECT tailrace.resume_tasks('{}')",
-        "SELECT tailrace.resume_task_and_dependents(NULL)", "SELECT tailrace.finish_task_run(NULL, NULL, false)", "SELECT tailrace_sql.system$task_dependents_enable('one')")) {
-      assertThatThrownBy(() -> db.execute("SET ROLE task_stranger; " + statement), statement).hasMessageContaining("permission denied");
+    for (String statement :
+        List.of(
+            "TABLE tailrace.tasks",
+            "TABLE tailrace.task_runs",
+            "TABLE tailrace.task_list",
+            "TABLE tailrace.task_history_rows",
+            "SELECT tailrace.task_history()",
+            "SELECT tailrace.task_id('one', '{public}')",
+            "SELECT tailrace.resume_tasks('{}')",
+            "SELECT tailrace.resume_task_and_dependents(NULL)",
+            "SELECT tailrace.finish_task_run(NULL, NULL, false)",
+            "SELECT tailrace_sql.system$task_dependents_enable('one')")) {
+      assertThatThrownBy(() -> db.execute("SET ROLE task_stranger; " + statement), statement)
+          .hasMessageContaining("permission denied");
     }
   }
 
   private static void awaitSleepers(int count) {
-    service.awaitUntil(count + " sleepers", () -> db.number("SELECT count(*) FROM pg_stat_activity WHERE wait_event = 'PgSleep' AND datname = current_database()") == count);
+    service.awaitUntil(
+        count + " sleepers",
+        () ->
+            db.number(
+                    "SELECT count(*) FROM pg_stat_activity WHERE wait_event = 'PgSleep' AND datname = current_database()")
+                == count);
   }
 
   private static void awaitHistory(String task, String columns, String row) {
@@ -243,7 +318,9 @@ class TaskIT {
   }
 
   private static List<String> history(String task, String columns) {
-    return sql("SELECT %s FROM TABLE(information_schema.task_history(TASK_NAME => '%s'))".formatted(columns, task));
+    return sql(
+        "SELECT %s FROM TABLE(information_schema.task_history(TASK_NAME => '%s'))"
+            .formatted(columns, task));
   }
 
   private static String state(String task) {

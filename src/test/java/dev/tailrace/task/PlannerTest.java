@@ -1,19 +1,21 @@
 package dev.tailrace.task;
-import org.junit.jupiter.params.provider.CsvSource;
-import java.util.Objects;
-import java.util.UUID;
-import org.junit.jupiter.params.ParameterizedTest;
-import java.util.List;
-import dev.tailrace.change.TableName;
-import org.junit.jupiter.api.Test;
-import java.util.ArrayList;
-import java.util.stream.Stream;
-import java.util.Map;
-import java.time.Instant;
-import java.time.Duration;
-import java.util.LinkedHashMap;
+
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.tailrace.change.TableName;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.UUID;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 class PlannerTest {
 
@@ -57,7 +59,8 @@ class PlannerTest {
     child("joins", true, "a", "b", "off");
     child("below-off", true, "off");
     execute();
-    assertThat(finish("root", Run.State.SUCCEEDED)).containsExactly("a 1 EXECUTE_TASK", "b 1 EXECUTE_TASK");
+    assertThat(finish("root", Run.State.SUCCEEDED))
+        .containsExactly("a 1 EXECUTE_TASK", "b 1 EXECUTE_TASK");
     assertThat(finish("a", Run.State.SUCCEEDED)).isEmpty();
     assertThat(finish("b", Run.State.SUCCEEDED)).containsExactly("joins 1 EXECUTE_TASK");
     assertThat(finish("joins", Run.State.SUCCEEDED)).isEmpty();
@@ -98,7 +101,13 @@ class PlannerTest {
   @Test
   void onlyFailuresInARowSuspendAndSkipsDoNotBreakTheRow() {
     root(null, 2, 0);
-    for (var state : List.of(Run.State.FAILED, Run.State.SUCCEEDED, Run.State.FAILED, Run.State.SKIPPED, Run.State.FAILED)) {
+    for (var state :
+        List.of(
+            Run.State.FAILED,
+            Run.State.SUCCEEDED,
+            Run.State.FAILED,
+            Run.State.SKIPPED,
+            Run.State.FAILED)) {
       assertThat(suspended).isFalse();
       execute();
       finish("root", state);
@@ -131,23 +140,53 @@ class PlannerTest {
   }
 
   private void root(String schedule, int suspendAfter, int retries) {
-    add("root", List.of(), null, true, new Task.Policy(schedule == null ? null : Schedule.parse(schedule), suspendAfter, retries, Duration.ZERO));
+    add(
+        "root",
+        List.of(),
+        null,
+        true,
+        new Task.Policy(
+            schedule == null ? null : Schedule.parse(schedule),
+            suspendAfter,
+            retries,
+            Duration.ZERO));
   }
 
   private void child(String name, boolean resumed, String... parents) {
-    add(name, Stream.of(parents).map(PlannerTest::id).toList(), null, resumed, tasks.get("root").policy());
+    add(
+        name,
+        Stream.of(parents).map(PlannerTest::id).toList(),
+        null,
+        resumed,
+        tasks.get("root").policy());
   }
 
   private void finalizer() {
     add("last", List.of(), id("root"), true, tasks.get("root").policy());
   }
 
-  private void add(String name, List<UUID> parents, UUID finalizes, boolean resumed, Task.Policy policy) {
-    tasks.put(name, new Task(id(name), new TableName("public", name), id("root"), parents, finalizes, resumed, policy));
+  private void add(
+      String name, List<UUID> parents, UUID finalizes, boolean resumed, Task.Policy policy) {
+    tasks.put(
+        name,
+        new Task(
+            id(name),
+            new TableName("public", name),
+            id("root"),
+            parents,
+            finalizes,
+            resumed,
+            policy));
   }
 
   private List<String> execute() {
-    progress = new Progress(progress.nextTime(), progress.failures(), progress.group(), progress.running(), UUID.randomUUID());
+    progress =
+        new Progress(
+            progress.nextTime(),
+            progress.failures(),
+            progress.group(),
+            progress.running(),
+            UUID.randomUUID());
     return step();
   }
 
@@ -156,7 +195,11 @@ class PlannerTest {
   }
 
   private List<String> finish(String name, Run.State state, boolean consumed) {
-    runs.replaceAll(run -> run.task().equals(id(name)) && !run.hasEnded() ? new Run(run.task(), run.attempt(), run.origin(), state, run.scheduled(), now, consumed) : run);
+    runs.replaceAll(run ->
+        run.task().equals(id(name)) && !run.hasEnded()
+            ? new Run(
+                run.task(), run.attempt(), run.origin(), state, run.scheduled(), now, consumed)
+            : run);
     return step();
   }
 
@@ -176,7 +219,14 @@ class PlannerTest {
     suspended |= plan.suspends();
     runs.addAll(plan.starts());
     var graphs = new Graphs(List.copyOf(tasks.values()));
-    return plan.starts().stream().map(run -> graphs.find(run.task()).orElseThrow().name().table() + " " + run.attempt() + " " + run.origin()).toList();
+    return plan.starts().stream()
+        .map(run ->
+            graphs.find(run.task()).orElseThrow().name().table()
+                + " "
+                + run.attempt()
+                + " "
+                + run.origin())
+        .toList();
   }
 
   private static UUID id(String name) {
