@@ -8,6 +8,7 @@ import dev.tailrace.stream.SqlSession;
 import dev.tailrace.stream.SqlSessions;
 import java.time.Duration;
 import java.util.Deque;
+import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
@@ -60,7 +61,7 @@ final class Workers implements AutoCloseable {
   }
 
   void closeOldSessions() {
-    for (Kept kept : idle) {
+    for (Kept kept : List.copyOf(idle)) {
       if (kept.isOld() && idle.remove(kept)) {
         discard(kept.session());
       }

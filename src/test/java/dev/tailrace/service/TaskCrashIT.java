@@ -41,7 +41,7 @@ class TaskCrashIT extends ServiceScenario {
     SqlCalls.run(service, SET_UP);
     var random = new Random(5);
     var stop = new Signal();
-    var load = CompletableFuture.runAsync(() -> write(stop));
+    var load = CompletableFuture.runAsync(() -> write(stop), Thread::startVirtualThread);
     try {
       for (int kill = 1; kill <= KILLS; kill++) {
         long runs = db.number("SELECT count(*) FROM runs");
