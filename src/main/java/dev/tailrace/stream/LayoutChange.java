@@ -100,9 +100,8 @@ final class LayoutChange {
     Layout.Field now = after.columns().get(column);
     for (int old = 0; old < before.columns().size(); old++) {
       Layout.Field then = before.columns().get(old);
-      if (now.number() != 0 && then.number() != 0
-          ? now.number() == then.number()
-          : now.name().equals(then.name())) {
+      boolean numbered = now.number() != 0 && then.number() != 0;
+      if (numbered ? now.number() == then.number() : now.name().equals(then.name())) {
         return old;
       }
     }

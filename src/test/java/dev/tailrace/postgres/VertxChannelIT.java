@@ -1,12 +1,8 @@
-package dev.tailrace.source.postgres;
+package dev.tailrace.postgres;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.tailrace.postgres.Database;
-import dev.tailrace.postgres.FrameReader;
-import dev.tailrace.postgres.Frames;
-import dev.tailrace.postgres.PostgresUrl;
 import dev.tailrace.testing.Servers;
 import io.netty.buffer.Unpooled;
 import io.vertx.mutiny.core.Vertx;
