@@ -23,7 +23,7 @@ public final class Benchmark {
         new HashMap<>(
             Map.of(
                 "parts",
-                "orders,narrow,wide,latency,snapshot,destinations,outage,scale",
+                "orders,narrow,wide,latency,snapshot,destinations,outage,scale,streams",
                 "targets",
                 "all",
                 "readers",
@@ -75,6 +75,7 @@ public final class Benchmark {
               new Throughput(postgres, kafka, readers, rounds)
                   .measure(Workload.ORDERS.snapshotOf((int) (1e6 * scale)));
           case "scale" -> new Scale(postgres, kafka).measure(scale);
+          case "streams" -> new Streams(postgres, rounds).measure(scale);
           default ->
               new Throughput(postgres, kafka, readers, rounds)
                   .measure(Workload.named(part).scaled(scale));
