@@ -38,6 +38,11 @@ public final class Api {
 
   @ServerRequestFilter(preMatching = true)
   public Optional<Response> admit(ContainerRequestContext request) {
+    return refusal(request.getHeaderString("Authorization"));
+  }
+
+  /// Empty if a request with this header may be served.
+  Optional<Response> refusal(@Nullable String authorization) {
     if (!(opened instanceof Opened api)) {
       return Optional.of(
           Problem.response(
@@ -45,7 +50,7 @@ public final class Api {
               null,
               "The service is starting. Its log says what it waits for."));
     }
-    String header = requireNonNullElse(request.getHeaderString("Authorization"), "");
+    String header = requireNonNullElse(authorization, "");
     if (header.regionMatches(true, 0, BEARER, 0, BEARER.length())
         && MessageDigest.isEqual(
             header.substring(BEARER.length()).strip().getBytes(UTF_8),

@@ -2,6 +2,7 @@ package dev.tailrace.api;
 
 import dev.tailrace.change.Failure;
 import dev.tailrace.change.Rejection;
+import dev.tailrace.postgres.SqlError;
 import dev.tailrace.settings.InvalidSetting;
 import jakarta.ws.rs.WebApplicationException;
 import jakarta.ws.rs.core.Response;
@@ -31,6 +32,11 @@ public final class Problems {
         error.kind() == Failure.Kind.TRANSIENT ? Status.SERVICE_UNAVAILABLE : Status.CONFLICT,
         null,
         error.getMessage());
+  }
+
+  @ServerExceptionMapper
+  public Response refused(SqlError error) {
+    return Problem.response(Status.CONFLICT, null, error.error().message());
   }
 
   @ServerExceptionMapper

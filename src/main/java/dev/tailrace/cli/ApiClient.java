@@ -10,8 +10,11 @@ import java.net.URI;
 import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
+import java.net.http.WebSocket;
+import java.net.http.WebSocketHandshakeException;
 import java.time.Duration;
 import java.util.Map;
+import java.util.concurrent.CompletionException;
 import org.jspecify.annotations.Nullable;
 
 /// The running service, at `TAILRACE_URL`.
@@ -49,28 +52,62 @@ final class ApiClient {
                   method, HttpRequest.BodyPublishers.ofString(body == null ? "" : body.toString()));
       HttpResponse<byte[]> reply =
           http.send(request.build(), HttpResponse.BodyHandlers.ofByteArray());
-      if (reply.statusCode() != 401 && reply.headers().firstValue("content-type").orElse("").startsWith("application/problem+json")) {
-throw Failure.invalid(new ObjectMapper().readTree(reply.body()).path("detail").asText()); }
-return switch (reply.statusCode()) { case 200, 202, 204 -> new ObjectMapper().readTree(reply.body()); default -> throw refusal(reply.statusCode()); };
-} catch (IOException | IllegalArgumentException _) { throw silence(); } catch (InterruptedException e) { Thread.currentThread().interrupt();
+      if (reply.statusCode() != 401
+          && reply
+              .headers()
+              .firstValue("content-type")
+              .orElse("")
+              .startsWith("application/problem+json")) {
+        throw Failure.invalid(new ObjectMapper().readTree(reply.body()).path("detail").asText());
+      }
+      return switch (reply.statusCode()) {
+        case 200, 202, 204 -> new ObjectMapper().readTree(reply.body());
+        default -> throw refusal(reply.statusCode());
+      };
+    } catch (IOException | IllegalArgumentException _) {
+      throw silence();
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
       throw new IllegalStateException(e);
     }
   }
 
   WebSocket open(String path, WebSocket.Listener listener) {
-try { return HttpClient.newHttpClient().newWebSocketBuilder().header("Authorization", "Bearer " + token).connectTimeout(TIMEOUT)
-.buildAsync(URI.create(address.replaceFirst("(?i)http", "ws") + "/api/v1/" + path), listener).join(); }
-catch (CompletionException | IllegalArgumentException e) { throw e.getCause() instanceof WebSocketHandshakeException handshake ? refusal(handshake.getResponse().statusCode()) : silence(); }
-}
+    try {
+      return HttpClient.newHttpClient()
+          .newWebSocketBuilder()
+          .header("Authorization", "Bearer " + token)
+          .connectTimeout(TIMEOUT)
+          .buildAsync(
+              URI.create(address.replaceFirst("(?i)http", "ws") + "/api/v1/" + path), listener)
+          .join();
+    } catch (CompletionException | IllegalArgumentException e) {
+      throw e.getCause() instanceof WebSocketHandshakeException handshake
+          ? refusal(handshake.getResponse().statusCode())
+          : silence();
+    }
+  }
 
-private Failure refusal(int status) { return switch (status) {
-case 401 -> Failure.invalid("The service at " + address + " refuses the token.\nSet TAILRACE_TOKEN to the one that it runs with.");
-case 503 -> Failure.passing("The service at " + address + " is not ready.\nIts log says what it waits for.");
-default -> Failure.invalid("%s answers %d.\nCheck TAILRACE_URL.".formatted(address, status)); }; }
+  private Failure refusal(int status) {
+    return switch (status) {
+      case 401 ->
+          Failure.invalid(
+              "The service at "
+                  + address
+                  + " refuses the token.\nSet TAILRACE_TOKEN to the one that it runs with.");
+      case 503 ->
+          Failure.passing(
+              "The service at " + address + " is not ready.\nIts log says what it waits for.");
+      default -> Failure.invalid("%s answers %d.\nCheck TAILRACE_URL.".formatted(address, status));
+    };
+  }
 
-private Failure silence() { return Failure.passing("No Tailrace answers at " + address + ".\nStart it, or set TAILRACE_URL."); }
+  private Failure silence() {
+    return Failure.passing(
+        "No Tailrace answers at " + address + ".\nStart it, or set TAILRACE_URL.");
+  }
 
-private static String storedToken(Map<String, String> environment) {
+  private static String storedToken(Map<String, String> environment) {
     PostgresUrl home = Configuration.home(environment);
     return Standalone.run(vertx -> Registry.storedToken(vertx, home));
   }

@@ -13,7 +13,8 @@ import picocli.CommandLine.ScopeType;
     name = "tailrace",
     description = "Streams a database's committed row changes as CloudEvents.",
     subcommands = {
-      ServeCommand.class, SqlCommand.class,
+      ServeCommand.class,
+      SqlCommand.class,
       StatusCommand.class,
       DoctorCommand.class,
       SnapshotCommand.class,
@@ -33,7 +34,8 @@ public final class Tailrace {
 
   public static void main(String... arguments) {
     System.exit(
-        new CommandLine(new Tailrace()).setCaseInsensitiveEnumValuesAllowed(true)
+        new CommandLine(new Tailrace())
+            .setCaseInsensitiveEnumValuesAllowed(true)
             .setExecutionExceptionHandler((error, command, _) -> {
               if (!(error instanceof Failure)) {
                 throw error;

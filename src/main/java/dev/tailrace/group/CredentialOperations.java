@@ -26,9 +26,11 @@ public final class CredentialOperations {
   }
 
   /// Its user, policy or client id, which is no secret.
-public String identity(String name) { return registry.vault.get(name).identity(); }
+  public String identity(String name) {
+    return registry.vault.get(name).identity();
+  }
 
-/// Stores a credential, or replaces its value. Those who use it reconnect within a second.
+  /// Stores a credential, or replaces its value. Those who use it reconnect within a second.
   public CredentialReport put(String name, Settings settings) {
     synchronized (registry) {
       requireStored(Settings.of("name", name).name());

@@ -1,5 +1,8 @@
 package dev.tailrace.statement;
 
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
 /// Where a script's results go. A method may wait, which holds the statement back.
 public interface Results {
   /// @param type PostgreSQL's name for it, such as `integer`

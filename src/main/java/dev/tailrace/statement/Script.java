@@ -1,5 +1,7 @@
 package dev.tailrace.statement;
 
+import java.util.regex.Pattern;
+
 /// What a client needs to know about the text that it sends.
 public final class Script {
   public static final int MAX_BYTES = 8 << 20;
@@ -15,7 +17,9 @@ public final class Script {
     try {
       while (parser.hasNext()) {
         parser.next();
-        if (in.peek().kind() == Token.Kind.END) { return false; }
+        if (in.peek().kind() == Token.Kind.END) {
+          return false;
+        }
       }
       return true;
     } catch (SyntaxError e) {

@@ -8,13 +8,18 @@ public record ScriptError(String message, String state, int line, int column) {
     int line = 1;
     int lineStart = script.startsWith("\uFEFF") ? 1 : 0;
     for (int at = 0; at < offset; at++) {
-      if (script.charAt(at) == '\n' || (script.charAt(at) == '\r' && !script.startsWith("\n", at + 1))) {
+      if (script.charAt(at) == '\n'
+          || (script.charAt(at) == '\r' && !script.startsWith("\n", at + 1))) {
         line++;
         lineStart = at + 1;
       }
     }
-    return new ScriptError(message, state, line, 1 + script.codePointCount(Math.min(lineStart, offset), offset));
+    return new ScriptError(
+        message, state, line, 1 + script.codePointCount(Math.min(lineStart, offset), offset));
   }
 
-  @Override public String toString() { return "Line %d, column %d: %s".formatted(line, column, message); }
+  @Override
+  public String toString() {
+    return "Line %d, column %d: %s".formatted(line, column, message);
+  }
 }

@@ -1,11 +1,19 @@
 package dev.tailrace.statement;
 
+import dev.tailrace.settings.Settings;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+
 /// One statement of a script.
 sealed interface Statement {
   /// A statement, and the offset of its first token.
   record Placed(int offset, Statement statement) {}
 
-  enum Subject { STREAM, TASK }
+  enum Subject {
+    STREAM,
+    TASK
+  }
 
   /// It changes Tailrace's state at once, so no transaction could roll it back.
   sealed interface Command extends Statement {}

@@ -1,5 +1,7 @@
 package dev.tailrace.statement;
 
+import static java.util.Objects.requireNonNull;
+
 /// A script that breaks the grammar. The message says what was expected and never what was found,
 /// which may be a secret.
 final class SyntaxError extends RuntimeException {
@@ -17,7 +19,12 @@ final class SyntaxError extends RuntimeException {
     this.unfinished = unfinished;
   }
 
-  SyntaxError(String message, Token token) { this(message, token.start(), token.kind() == Token.Kind.END); }
+  SyntaxError(String message, Token token) {
+    this(message, token.start(), token.kind() == Token.Kind.END);
+  }
 
-  @Override public String getMessage() { return requireNonNull(super.getMessage()); }
+  @Override
+  public String getMessage() {
+    return requireNonNull(super.getMessage());
+  }
 }

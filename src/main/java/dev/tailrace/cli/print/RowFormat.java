@@ -1,8 +1,13 @@
 package dev.tailrace.cli.print;
 
+import java.io.IOException;
+import java.util.List;
+
 /// The choices of `--format`.
 public enum RowFormat {
-  TABLE, CSV, JSON;
+  TABLE,
+  CSV,
+  JSON;
 
   public RowPrinter start(List<RowPrinter.Column> columns, Appendable out) throws IOException {
     return switch (this) {

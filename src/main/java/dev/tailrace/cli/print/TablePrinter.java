@@ -1,6 +1,13 @@
 package dev.tailrace.cli.print;
 
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import org.jline.utils.AttributedString;
+import org.jspecify.annotations.Nullable;
+
 /// Aligned columns. The first rows set the widths, so that a result of any size streams through.
 final class TablePrinter implements RowPrinter {
   private static final int MEASURED_ROWS = 1000;
@@ -26,9 +33,12 @@ final class TablePrinter implements RowPrinter {
     measure(names);
   }
 
-  @Override public void row(List<@Nullable String> values) throws IOException {
+  @Override
+  public void row(List<@Nullable String> values) throws IOException {
     var cells = new ArrayList<String>();
-    for (String value : values) { cells.add(value == null ? "NULL" : TerminalText.line(value)); }
+    for (String value : values) {
+      cells.add(value == null ? "NULL" : TerminalText.line(value));
+    }
     rows++;
     if (!measuring) {
       print(cells);
@@ -36,11 +46,16 @@ final class TablePrinter implements RowPrinter {
     }
     measure(cells);
     held.add(cells);
-    if (rows == MEASURED_ROWS || heldCharacters > MEASURED_CHARACTERS) { release(); }
+    if (rows == MEASURED_ROWS || heldCharacters > MEASURED_CHARACTERS) {
+      release();
+    }
   }
 
-  @Override public void end() throws IOException {
-    if (measuring) { release(); }
+  @Override
+  public void end() throws IOException {
+    if (measuring) {
+      release();
+    }
     out.append(rows == 1 ? "(1 row)\n" : "(" + rows + " rows)\n");
   }
 
@@ -54,8 +69,11 @@ final class TablePrinter implements RowPrinter {
   private void release() throws IOException {
     measuring = false;
     print(names);
-    out.append(IntStream.of(widths).mapToObj("-"::repeat).collect(Collectors.joining("-+-"))).append('\n');
-    for (List<String> cells : held) { print(cells); }
+    out.append(IntStream.of(widths).mapToObj("-"::repeat).collect(Collectors.joining("-+-")))
+        .append('\n');
+    for (List<String> cells : held) {
+      print(cells);
+    }
     held.clear();
   }
 
@@ -63,13 +81,19 @@ final class TablePrinter implements RowPrinter {
     for (int column = 0; column < widths.length; column++) {
       String cell = cells.get(column);
       String padding = " ".repeat(Math.max(0, widths[column] - widthOf(cell)));
-      boolean right = columns.get(column).isNumber() || columns.get(column).type().equals("numeric");
-      out.append(column == 0 ? "" : " | ").append(right ? padding : "").append(cell).append(right || column == widths.length - 1 ? "" : padding);
+      boolean right =
+          columns.get(column).isNumber() || columns.get(column).type().equals("numeric");
+      out.append(column == 0 ? "" : " | ")
+          .append(right ? padding : "")
+          .append(cell)
+          .append(right || column == widths.length - 1 ? "" : padding);
     }
     out.append('\n');
   }
 
   private static int widthOf(String cell) {
-    return cell.length() > 2 * MAX_WIDTH ? MAX_WIDTH : Math.min(MAX_WIDTH, new AttributedString(cell).columnLength());
+    return cell.length() > 2 * MAX_WIDTH
+        ? MAX_WIDTH
+        : Math.min(MAX_WIDTH, new AttributedString(cell).columnLength());
   }
 }
