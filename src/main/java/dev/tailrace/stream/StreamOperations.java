@@ -105,7 +105,7 @@ public final class StreamOperations {
     TableName found = new Names(session).find(Settings.of("name", name));
     if (found != null && isStream(found)) {
       alter(
-          "DROP VIEW %s; DELETE FROM tailrace.streams WHERE NOT EXISTS (SELECT FROM pg_class WHERE oid = relation)"
+          "SELECT tailrace.drop_stand_ins(); DROP VIEW %s; DELETE FROM tailrace.streams WHERE NOT EXISTS (SELECT FROM pg_class WHERE oid = relation)"
               .formatted(found.quoted()));
       feeds.hastenUpkeep();
     } else if (found != null || !ifExists) {

@@ -82,6 +82,9 @@ CREATE TABLE tailrace.streams (
 );
 CREATE INDEX ON tailrace.streams (tracked);
 
+-- Streams' former views, which stay for as long as other views depend on them.
+CREATE TABLE tailrace.stand_ins (id int GENERATED ALWAYS AS IDENTITY PRIMARY KEY, relation regclass NOT NULL);
+
 -- Each stream's state. Time counts against a stream only while it has changes to consume.
 CREATE VIEW tailrace.stream_states AS
 SELECT s.*, t.source, t.table_id, t.schema_name, t.table_name, t.layout_version, t.pruned, t.pruned_at, f.head,

@@ -239,13 +239,25 @@ BEGIN
   END IF;
 END $$;
 
--- Makes a stream's view, or fits it to its table's layout. Where other views depend on it, it keeps
--- the columns that it has, and new ones come last.
+-- Drops the stand-ins that no view depends on any longer.
+CREATE FUNCTION tailrace.drop_stand_ins() RETURNS void LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
+DECLARE stand_in regclass;
+BEGIN
+  DELETE FROM tailrace.stand_ins WHERE NOT EXISTS (SELECT FROM pg_class WHERE oid = relation);
+  FOR stand_in IN SELECT relation FROM tailrace.stand_ins ORDER BY id LOOP
+    IF NOT EXISTS (SELECT FROM pg_depend WHERE refclassid = 'pg_class'::regclass AND refobjid = stand_in AND deptype = 'n'
+                     AND objid NOT IN (SELECT oid FROM pg_rewrite WHERE ev_class = stand_in)) THEN
+      EXECUTE 'DROP VIEW ' || stand_in;
+    END IF;
+  END LOOP;
+END $$;
+
+-- Makes a stream's view, or makes it anew for its table's layout. An old view that others depend on
+-- stays as a stand-in, under another name, and selects from the new one.
 CREATE FUNCTION tailrace.build_view(stream int, name text, replaced regclass) RETURNS void
 LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
   t tailrace.tracked_tables := (SELECT k FROM tailrace.tracked_tables k JOIN tailrace.streams s ON s.tracked = k.id WHERE s.id = stream);
-  wanted jsonb;
   list text;
   steps text[] := ARRAY(
     SELECT format('GRANT %s ON %s TO %s%s', privilege_type, name, CASE grantee WHEN 0 THEN 'PUBLIC' ELSE grantee::regrole::text END,
@@ -256,33 +268,33 @@ DECLARE
   kept boolean := false;
 BEGIN
   -- A type of another source's own is text here.
-  SELECT coalesce(jsonb_agg(jsonb_build_object('name', c ->> 'name', 'value',
-           format('cells[%s]::%s', n, CASE WHEN tailrace.is_type(c ->> 'type') THEN c ->> 'type' ELSE 'text' END)) ORDER BY n), '[]')
-         || '[{"name": "metadata$action", "value": "action"}, {"name": "metadata$isupdate", "value": "is_update"}, {"name": "metadata$row_id", "value": "row_id"}]'
-  INTO wanted FROM jsonb_array_elements(t.layout -> 'columns') WITH ORDINALITY e (c, n);
+  SELECT concat(string_agg(format('cells[%s]::%s AS %I, ', n, CASE WHEN tailrace.is_type(c ->> 'type') THEN c ->> 'type' ELSE 'text' END, c ->> 'name'), '' ORDER BY n),
+                'action AS "metadata$action", is_update AS "metadata$isupdate", row_id AS "metadata$row_id"')
+  INTO list FROM jsonb_array_elements(t.layout -> 'columns') WITH ORDINALITY e (c, n);
   IF replaced IS NOT NULL THEN
+    PERFORM tailrace.drop_stand_ins();
     BEGIN
       EXECUTE 'DROP VIEW ' || replaced;
     EXCEPTION WHEN dependent_objects_still_exist THEN
       kept := true;
+      EXECUTE format('ALTER VIEW %s RENAME TO %I', replaced, 'tailrace_stand_in_' || replaced::oid);
+      INSERT INTO tailrace.stand_ins (relation) VALUES (replaced);
     END;
   END IF;
-  SELECT string_agg(format('%s AS %I',
-           CASE WHEN a.attname IS NULL THEN w.value ELSE format('(%s)::%s', coalesce(w.value, 'NULL'), format_type(a.atttypid, a.atttypmod)) END,
-           coalesce(a.attname, w.name)), ', ' ORDER BY a.attnum, w.n)
-  INTO list
-  FROM ROWS FROM (jsonb_to_recordset(wanted) AS (name text, value text)) WITH ORDINALITY w (name, value, n)
-  FULL JOIN (SELECT * FROM pg_attribute WHERE kept AND attrelid = replaced AND attnum > 0) a ON a.attname::text = w.name;
-  EXECUTE format('CREATE %s VIEW %s AS SELECT %s FROM tailrace.read_stream(tailrace.touch(%s), %s)',
-                 CASE WHEN kept THEN 'OR REPLACE' END, name, list, stream, t.layout_version);
-  IF NOT kept THEN
-    -- Default privileges would give it to roles that nobody has granted it to.
-    FOREACH step IN ARRAY ARRAY(
-      SELECT format('REVOKE ALL ON %s FROM %s', name, CASE grantee WHEN 0 THEN 'PUBLIC' ELSE grantee::regrole::text END)
-      FROM pg_class, aclexplode(relacl) WHERE oid = name::regclass AND grantee <> relowner) || steps
-    LOOP
-      EXECUTE step;
-    END LOOP;
+  EXECUTE format('CREATE VIEW %s AS SELECT %s FROM tailrace.read_stream(tailrace.touch(%s), %s)', name, list, stream, t.layout_version);
+  -- Default privileges would give it to roles that nobody has granted it to.
+  FOREACH step IN ARRAY ARRAY(
+    SELECT format('REVOKE ALL ON %s FROM %s', name, CASE grantee WHEN 0 THEN 'PUBLIC' ELSE grantee::regrole::text END)
+    FROM pg_class, aclexplode(relacl) WHERE oid = name::regclass AND grantee <> relowner) || steps
+  LOOP
+    EXECUTE step;
+  END LOOP;
+  IF kept THEN
+    EXECUTE format('CREATE OR REPLACE VIEW %s AS SELECT %s FROM %s', replaced, (
+      SELECT string_agg(format('%s::%s AS %I', coalesce(quote_ident(new.attname) || CASE WHEN new.atttypid = old.atttypid THEN '' ELSE '::text' END, 'NULL'),
+                               format_type(old.atttypid, old.atttypmod), old.attname), ', ' ORDER BY old.attnum)
+      FROM pg_attribute old LEFT JOIN pg_attribute new ON new.attrelid = name::regclass AND new.attname = old.attname
+      WHERE old.attrelid = replaced AND old.attnum > 0), name);
   END IF;
   UPDATE tailrace.streams SET relation = name::regclass, former = replaced, select_list = list WHERE id = stream;
 END $$;
@@ -357,6 +369,7 @@ BEGIN
   END IF;
   DELETE FROM tailrace.streams WHERE relation = replaced;
   IF replaced IS NOT NULL AND NOT copy_grants THEN
+    PERFORM tailrace.drop_stand_ins();
     EXECUTE 'DROP VIEW ' || replaced;
     replaced := NULL;
   END IF;
