@@ -251,19 +251,28 @@ class SqlIT {
         .contains("refuses the token");
   }
 
+  private static WebSocket prompt() {
+    return service
+        .api()
+        .http()
+        .newWebSocketBuilder()
+        .header("Authorization", "Bearer " + TailraceProcess.TOKEN)
+        .buildAsync(
+            URI.create(service.address().replace("http", "ws") + "/api/v1/sql/socket?prompt=true"),
+            new WebSocket.Listener() {})
+        .join();
+  }
+
+  @Test
+  void closesAPromptWhoseSessionIsLost() {
+    WebSocket socket = prompt();
+    socket.sendText("SELECT pg_terminate_backend(pg_backend_pid())", true).join();
+    service.awaitUntil("the socket to close", socket::isInputClosed);
+  }
+
   @Test
   void keepsATransactionUntilItsSocketCloses() {
-    var socket =
-        service
-            .api()
-            .http()
-            .newWebSocketBuilder()
-            .header("Authorization", "Bearer " + TailraceProcess.TOKEN)
-            .buildAsync(
-                URI.create(
-                    service.address().replace("http", "ws") + "/api/v1/sql/socket?prompt=true"),
-                new WebSocket.Listener() {})
-            .join();
+    WebSocket socket = prompt();
     String holding =
         "SELECT count(*) FROM pg_locks JOIN pg_stat_activity USING (pid) WHERE locktype = 'advisory' AND objid = 4711 AND ";
     socket.sendText("BEGIN; SELECT pg_advisory_xact_lock(4711)", true).join();

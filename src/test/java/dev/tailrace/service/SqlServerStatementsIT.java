@@ -23,8 +23,11 @@ class SqlServerStatementsIT extends ServiceScenario {
   @Test
   void setsUpStreamingAndTakesItDown() throws IOException {
     db.execute(ORDERS, "CREATE TABLE lines (id int PRIMARY KEY)");
+    db.execute("CREATE ROLE paster LOGIN PASSWORD 'paste'", "GRANT ALL ON orders TO paster");
     TailraceProcess service =
-        serve("", Map.of("TAILRACE_MASTER_KEY", "a long text for the tests' master key"));
+        serve(
+            "credentials: {lesser: {identity: paster, secret: paste}}\nsql: {credential: lesser}",
+            Map.of("TAILRACE_MASTER_KEY", "a long text for the tests' master key"));
     assertThat(run(service, ENABLED)).containsExactly("0");
     String enable =
         """
@@ -117,7 +120,8 @@ class SqlServerStatementsIT extends ServiceScenario {
         """
             .formatted(silent.getLocalPort(), SECRET);
     assertThat(error(service, create + "'no hub'")).contains("A hub's name").doesNotContain(SECRET);
-    assertThat(service.api().ok("GET credentials")).isEmpty();
+    assertThat(service.api().ok("GET credentials").findValuesAsText("name"))
+        .containsExactly("lesser");
 
     run(
         service,
@@ -142,7 +146,8 @@ class SqlServerStatementsIT extends ServiceScenario {
     run(
         service,
         "EXEC sys.sp_drop_event_stream_group @group_name = N'Hub'\nDROP DATABASE SCOPED CREDENTIAL Send");
-    assertThat(service.api().ok("GET credentials")).isEmpty();
+    assertThat(service.api().ok("GET credentials").findValuesAsText("name"))
+        .containsExactly("lesser");
   }
 
   @Test
