@@ -259,6 +259,27 @@ class TaskIT {
   }
 
   @Test
+  void aGraphThatHasLostItsRootRunsOnlyOnceItHasOneAgain() {
+    sql(
+        """
+        CREATE TASK trunk AS SELECT 1;
+        CREATE TASK east AFTER trunk AS SELECT 1;
+        CREATE TASK west AFTER trunk AS SELECT 1;
+        CREATE TASK meets AFTER east, west AS SELECT 1;
+        DROP TASK trunk;
+        """);
+    assertThat(error("EXECUTE TASK east"))
+        .contains("public.meets follows tasks with different roots");
+    sql(
+        """
+        CREATE OR REPLACE TASK west AFTER east AS SELECT 1;
+        SELECT SYSTEM$TASK_DEPENDENTS_ENABLE('east');
+        EXECUTE TASK east AWAIT;
+        """);
+    assertThat(history("meets", "state")).containsExactly("SUCCEEDED");
+  }
+
+  @Test
   void theApiDoesTheSame() {
     var api = service.api();
     assertThat(
