@@ -23,7 +23,7 @@ public final class Benchmark {
         new HashMap<>(
             Map.of(
                 "parts",
-                "orders,narrow,wide,latency,snapshot,destinations,outage,scale,streams",
+                "orders,narrow,wide,latency,snapshot,destinations,outage,scale,commits,streams",
                 "targets",
                 "all",
                 "readers",
@@ -74,6 +74,7 @@ public final class Benchmark {
           case "snapshot" ->
               new Throughput(postgres, kafka, readers, rounds)
                   .measure(Workload.ORDERS.snapshotOf((int) (1e6 * scale)));
+          case "commits" -> new CommitTimes(rounds).measure();
           case "scale" -> new Scale(postgres, kafka).measure(scale);
           case "streams" -> new Streams(postgres, rounds).measure(scale);
           default ->

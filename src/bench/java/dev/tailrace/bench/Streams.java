@@ -21,7 +21,7 @@ record Streams(PostgresServer postgres, int rounds) {
   private static final int TASK_RUNS = 100;
 
   void measure(double scale) {
-    new CommitTimes(rounds).measure();
+
     intake(Workload.ORDERS.scaled(scale / 2));
     TestDatabase database = postgres.newDatabase();
     try (var service = serve(database).awaitReady()) {

@@ -22,7 +22,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.LongConsumer;
-import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /// Writes one source's changes into `tailrace.changes_log`, each exactly once: the position of the
@@ -44,7 +43,7 @@ final class ChangeWriter implements AutoCloseable {
   private final FeedStore store;
   private final Budget budget;
   private final LongConsumer counted;
-  private final Supplier<String> truncateKey;
+  private final Upkeep upkeep;
   private final Cells cells = new Cells();
   private final Map<Tracked, List<ChangeRow>> draft = new LinkedHashMap<>();
   private final Set<Tracked> altered = new HashSet<>();
@@ -59,11 +58,11 @@ final class ChangeWriter implements AutoCloseable {
   private boolean scanning;
 
   /// @param counted is told of the bytes that have been taken from the budget
-  ChangeWriter(FeedStore store, Budget budget, LongConsumer counted, Supplier<String> truncateKey) {
+  ChangeWriter(FeedStore store, Budget budget, LongConsumer counted, Upkeep upkeep) {
     this.store = store;
     this.budget = budget;
     this.counted = counted;
-    this.truncateKey = truncateKey;
+    this.upkeep = upkeep;
     this.stored = store.progress();
     this.tracked = store.tracked();
     this.written = stored.written();
@@ -123,6 +122,8 @@ final class ChangeWriter implements AutoCloseable {
       return table;
     }
     commit();
+    // Change rows that have been consumed neither have to be rewritten, nor to fit.
+    while (upkeep.prune()) {}
     if (tryLayout(change.statement(table.id, false)) != null
         && tryLayout(change.statement(table.id, true)) instanceof ServerError error) {
       // The server's words may quote a value.
@@ -190,18 +191,23 @@ final class ChangeWriter implements AutoCloseable {
   private void addTruncated(Change change) {
     Row content = requireNonNull(change.after());
     if (content.cutFrom() > 0
-        && new String(content.bytesOf(0), UTF_8).contains(truncateKey.get())) {
+        && new String(content.bytesOf(0), UTF_8).contains(upkeep.truncateKey())) {
       throw tooLarge(change);
     }
-    if (Truncation.read(content, truncateKey.get()) instanceof Truncation message
+    if (Truncation.read(content, upkeep.truncateKey()) instanceof Truncation message
         && trackedIn(change, message.table()) instanceof Tracked table) {
-      if (message.isRow()) {
+      if (message.isRow() && !table.isKeyed() && !message.fits(table.layout)) {
+        breakOff(
+            table, "its table, which has no key, was truncated just after its columns changed");
+      } else if (message.isRow()) {
         addRow(table, change, message.row(table.layout), null);
       } else if (message.isWhole()) {
         table.truncateCommit = change.transaction().commit();
         altered.add(table);
       } else {
-        breakOff(table, "its table was truncated in a transaction that could not see all its rows");
+        breakOff(
+            table,
+            "its table was truncated, and its rows were too many to keep or could not all be seen");
       }
     }
   }

@@ -33,6 +33,16 @@ final class Feed implements AutoCloseable {
   /// How long a feed may fail before those who wait for it are told so.
   private static final Duration PATIENCE = Duration.ofSeconds(3);
 
+  enum Freshness {
+    CURRENT,
+    /// The budget is spent. Its streams can still be consumed, which is what makes room.
+    HELD,
+    BEHIND
+  }
+
+  /// Whether the last wait for it ran out.
+  volatile boolean lagging;
+
   final Capture capture;
   final FeedInbox inbox;
   final Upkeep upkeep;
@@ -47,7 +57,7 @@ final class Feed implements AutoCloseable {
   private final Signal closing = new Signal();
   private @Nullable ChangeWriter writer;
   private long countedBytes;
-  private long unstoredBytes;
+  private volatile long unstoredBytes;
   private volatile Instant troubledSince = Instant.MAX;
 
   /// @param tables the names under which its tracked tables are captured
@@ -70,26 +80,29 @@ final class Feed implements AutoCloseable {
     return !inbox.selection.patterns().isEmpty();
   }
 
-  /// Waits until streams show all that has been committed so far. Returns false if the source or
-  /// the writing fails.
-  boolean catchUp() {
+  /// Waits until streams show all that has been committed so far, or cannot.
+  Freshness catchUp(Instant deadline) {
     try {
-      if (isFailing()) {
-        return false;
-      }
-      long end = capture.log().flush();
-      while (!inbox.awaitSettled(end, GATHER)) {
-        if (isFailing()) {
-          return false;
+      Long end = null;
+      while (!isFailing()) {
+        end = end == null ? capture.log().flush() : end;
+        if (inbox.awaitSettled(end, GATHER)) {
+          lagging = false;
+          return Freshness.CURRENT;
+        }
+        if (unstoredBytes > 0 && inbox.intake() == ChangeConsumer.Intake.HOLDING) {
+          return Freshness.HELD;
+        }
+        if (deadline.isBefore(Instant.now())) {
+          lagging = true;
+          break;
         }
       }
-      return true;
-    } catch (Failure _) {
-      return false;
+    } catch (Failure _) { // The source reports it.
     } catch (InterruptedException _) {
       Thread.currentThread().interrupt();
-      return false;
     }
+    return Freshness.BEHIND;
   }
 
   /// Runs a step between two writes.
@@ -200,13 +213,9 @@ final class Feed implements AutoCloseable {
     }
   }
 
-  /// A feed that only lags, and waits for the log to be read again, is still worth waiting for.
   private void noteTrouble(boolean failed) {
     inbox.troubled = failed;
-    troubledSince =
-        failed || inbox.intake() == ChangeConsumer.Intake.HOLDING
-            ? Collections.min(List.of(troubledSince, Instant.now()))
-            : Instant.MAX;
+    troubledSince = failed ? Collections.min(List.of(troubledSince, Instant.now())) : Instant.MAX;
   }
 
   private void report(RuntimeException e) {
@@ -228,7 +237,7 @@ final class Feed implements AutoCloseable {
 
   private ChangeWriter writer() {
     if (writer == null) {
-      writer = new ChangeWriter(store, budget, taken -> countedBytes += taken, upkeep::truncateKey);
+      writer = new ChangeWriter(store, budget, taken -> countedBytes += taken, upkeep);
       count(writer.storedBytes() - countedBytes);
     }
     return writer;

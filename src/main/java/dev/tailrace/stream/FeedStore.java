@@ -90,19 +90,20 @@ final class FeedStore {
   }
 
   /// Starts to track a table, from the next transaction on.
-  void track(TableSchema table, TableName capturedAs) {
+  void track(TableSchema table, TableName capturedAs, boolean atHome) {
     sql.execute("INSERT INTO tailrace.feeds (source) VALUES ($1) ON CONFLICT DO NOTHING", source);
     sql.execute(
         """
-        INSERT INTO tailrace.tracked_tables (source, table_id, schema_name, table_name, layout, pruned, pruned_at, since_commit)
-        SELECT source, $2, $3, $4, $5::text::jsonb, head, now(), CASE WHEN f.epoch = s.epoch THEN f.commit_position ELSE 0 END
+        INSERT INTO tailrace.tracked_tables (source, table_id, schema_name, table_name, layout, pruned, pruned_at, since_commit, at_home)
+        SELECT source, $2, $3, $4, $5::text::jsonb, head, now(), CASE WHEN f.epoch = s.epoch THEN f.commit_position ELSE 0 END, $6
         FROM tailrace.feeds f JOIN tailrace.sources s ON name = source WHERE source = $1
         """,
         source,
         table.id(),
         capturedAs.schema(),
         capturedAs.table(),
-        Layout.of(table, UUID.randomUUID()).json());
+        Layout.of(table, UUID.randomUUID()).json(),
+        atHome);
   }
 
   /// Makes a table's streams stale, and says whether it had been tracked.
@@ -145,6 +146,18 @@ final class FeedStore {
         """,
         source,
         spared);
+    // Another stream's initial rows would otherwise be kept for a stream that has nothing to
+    // consume.
+    sql.execute(
+        """
+        UPDATE tailrace.streams k SET consumed = idle.head FROM (
+          SELECT k.id, s.head FROM tailrace.streams k JOIN tailrace.stream_states s USING (id, consumed)
+          WHERE s.source = $1 AND NOT s.has_data AND s.initial_from IS NULL
+            AND EXISTS (SELECT FROM tailrace.changes_log c WHERE c.tracked = s.tracked AND seq > s.consumed AND seq <= s.head)
+          FOR NO KEY UPDATE OF k SKIP LOCKED) idle
+        WHERE k.id = idle.id
+        """,
+        source);
     return sql.list(
         "SELECT format('The stream %s is stale: %s.', relation, invalid_reason) FROM tailrace.stream_states WHERE source = $1 AND invalid_reason IS NOT NULL",
         row -> row.getString(0), source);

@@ -8,12 +8,18 @@ import dev.tailrace.capture.Budget;
 import dev.tailrace.capture.Capture;
 import dev.tailrace.change.TableName;
 import dev.tailrace.store.Home;
+import java.time.Duration;
+import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.Collectors;
 
 /// A [Feed] for each enabled source.
 public final class Feeds implements Attachment {
+  private static final Duration PATIENCE = Duration.ofMinutes(1);
+  private static final Duration MOMENT = Duration.ofMillis(200);
+
   private final Home home;
   private final Budget budget;
   private final Map<String, Feed> feeds = new ConcurrentHashMap<>();
@@ -76,13 +82,21 @@ public final class Feeds implements Attachment {
     return requireNonNull(feeds.get(capture.definition().name()));
   }
 
-  /// Waits until streams show all that has been committed so far, and returns the sources whose
-  /// streams cannot.
-  List<String> catchUp() {
+  /// Waits until streams show all that has been committed so far, and says for which sources they
+  /// do. One that is known to lag gets only a moment, since the statement may not even use it.
+  Map<Feed.Freshness, String> catchUp() {
+    Instant start = Instant.now();
     return feeds.entrySet().stream()
-        .filter(feed -> feed.getValue().hasTables() && !feed.getValue().catchUp())
-        .map(Map.Entry::getKey)
-        .toList();
+        .filter(feed -> feed.getValue().hasTables())
+        .collect(
+            Collectors.groupingBy(
+                feed ->
+                    feed.getValue()
+                        .catchUp(
+                            feed.getValue().lagging
+                                ? Instant.now().plus(MOMENT)
+                                : start.plus(PATIENCE)),
+                Collectors.mapping(Map.Entry::getKey, Collectors.joining(","))));
   }
 
   void hastenUpkeep() {

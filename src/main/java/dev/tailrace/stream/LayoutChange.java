@@ -1,5 +1,6 @@
 package dev.tailrace.stream;
 
+import dev.tailrace.change.Column;
 import dev.tailrace.change.TableSchema;
 import dev.tailrace.postgres.Sql;
 import io.vertx.core.json.JsonObject;
@@ -82,7 +83,10 @@ final class LayoutChange {
   private String cell(int column, boolean direct) {
     int origin = origins.get(column);
     if (origin < 0) {
-      return Sql.literal(table.columns().get(column).filledWith());
+      Column added = table.columns().get(column);
+      return added.required() && added.filledWith() == null
+          ? "tailrace.unknown_cell()"
+          : Sql.literal(added.filledWith());
     }
     String from = before.columns().get(origin).type();
     String to = after.columns().get(column).type();

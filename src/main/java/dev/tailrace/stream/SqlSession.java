@@ -10,6 +10,7 @@ import dev.tailrace.postgres.TextConnection;
 import dev.tailrace.store.JsonText;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.Set;
 import java.util.function.Consumer;
 import java.util.regex.Matcher;
@@ -170,7 +171,11 @@ public final class SqlSession implements AutoCloseable {
   }
 
   private String catchUp() {
-    return "SET LOCAL tailrace.behind = " + Sql.literal(String.join(",", feeds.catchUp())) + ";";
+    Map<Feed.Freshness, String> sources = feeds.catchUp();
+    return "SET LOCAL tailrace.behind = %s; SET LOCAL tailrace.held = %s;"
+        .formatted(
+            Sql.literal(sources.getOrDefault(Feed.Freshness.BEHIND, "")),
+            Sql.literal(sources.getOrDefault(Feed.Freshness.HELD, "")));
   }
 
   private static final class Outcome implements Replies {

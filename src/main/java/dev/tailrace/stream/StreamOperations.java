@@ -18,7 +18,7 @@ public final class StreamOperations {
   private static final List<String> POINTS =
       List.of("at-timestamp", "before-timestamp", "at-stream");
 
-  private record Table(Capture capture, TableName name) {}
+  private record Table(Capture capture, TableName name, boolean atHome) {}
 
   private final Home home;
   private final Feeds feeds;
@@ -83,7 +83,7 @@ public final class StreamOperations {
             new FeedStore(home, table.capture().definition().name()),
             table.name(),
             request.get("table"))) {
-      int tracked = tracking.track(initial);
+      int tracked = tracking.track(initial, table.atHome());
       alter(
           "SELECT tailrace.create_stream(%s, %s, %s, %s, justify_hours(make_interval(secs => %s)), %s, %s, %s, %s, %s)"
               .formatted(
@@ -167,7 +167,8 @@ public final class StreamOperations {
       return new Table(
           capture,
           new TableName(
-              parts.size() == 1 ? "public" : parts.get(parts.size() - 2), parts.getLast()));
+              parts.size() == 1 ? "public" : parts.get(parts.size() - 2), parts.getLast()),
+          false);
     }
     TableName name = names.find(parts.subList(Math.max(0, parts.size() - 2), parts.size()));
     if (name == null) {
@@ -178,7 +179,7 @@ public final class StreamOperations {
           "The role %s may not read %s.\nRun GRANT SELECT ON %2$s TO %1$s;"
               .formatted(TableName.quote(sessions.login()), name));
     }
-    return new Table(capture, name);
+    return new Table(capture, name, true);
   }
 
   private boolean isStream(TableName name) {

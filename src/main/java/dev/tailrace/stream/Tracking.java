@@ -12,6 +12,7 @@ import dev.tailrace.change.TableSchema;
 import dev.tailrace.change.TableSelection;
 import dev.tailrace.settings.Settings;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.locks.LockSupport;
@@ -41,7 +42,7 @@ final class Tracking implements AutoCloseable {
   }
 
   /// Returns the tracked table's number, once the feed has all that was committed before the call.
-  int track(boolean withRows) {
+  int track(boolean withRows, boolean atHome) {
     capture.awaitCaptured(new TableSelection(List.of()));
     var selection = setting.blame(() -> new TableSelection(List.of(TablePattern.of(name))));
     long id =
@@ -70,10 +71,10 @@ final class Tracking implements AutoCloseable {
         feed.onThread(writer -> {
           writer.reloadTables();
           if (!(writer.tracked().get(id) instanceof Tracked table)) {
-            store.track(schema, capturedAs);
+            store.track(schema, capturedAs, atHome);
             writer.reloadTables();
           } else if (table.layoutVersion == seen && writer.follow(table, schema) == null) {
-            store.track(schema, capturedAs);
+            store.track(schema, capturedAs, atHome);
             writer.reloadTables();
           }
           return requireNonNull(writer.tracked().get(id)).id;
@@ -100,7 +101,7 @@ final class Tracking implements AutoCloseable {
   }
 
   private void catchUp() {
-    if (!feed.catchUp()) {
+    if (feed.catchUp(Instant.MAX) != Feed.Freshness.CURRENT) {
       throw failing();
     }
   }

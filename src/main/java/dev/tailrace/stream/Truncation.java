@@ -6,6 +6,7 @@ import dev.tailrace.change.Row;
 import io.vertx.core.json.DecodeException;
 import io.vertx.core.json.JsonObject;
 import java.util.HashMap;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /// One message of [TruncatedRows].
@@ -36,6 +37,18 @@ final class Truncation {
 
   boolean isWhole() {
     return message.getBoolean("whole");
+  }
+
+  /// Whether the row has all of the layout's columns.
+  boolean fits(Layout layout) {
+    Set<String> cells = message.getJsonObject("row").fieldNames();
+    return layout.columns().stream()
+        .allMatch(column ->
+            cells.stream()
+                .anyMatch(cell ->
+                    column.number() == 0
+                        ? cell.endsWith(" " + column.name())
+                        : cell.startsWith(column.number() + " ")));
   }
 
   /// The layout may be from before a change of columns, which the TRUNCATE that follows brings.

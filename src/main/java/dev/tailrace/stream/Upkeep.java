@@ -76,9 +76,7 @@ final class Upkeep {
       pruning = true;
     }
     if (pruning) {
-      long bytes = store.prune(claimed());
-      freed.accept(bytes);
-      pruning = bytes > 0;
+      pruning = prune();
       clean &= !pruning;
     }
     return pruning ? Duration.ZERO : clean ? INTERVAL : INTERVAL.dividedBy(4);
@@ -104,6 +102,13 @@ final class Upkeep {
     truncateKey = keeping.key();
     clean = false;
     return keeping.settled();
+  }
+
+  /// Says whether there was anything to prune.
+  boolean prune() {
+    long bytes = store.prune(claimed());
+    freed.accept(bytes);
+    return bytes > 0;
   }
 
   String truncateKey() {

@@ -222,11 +222,14 @@ final class Catalog {
             SELECT id, why FROM unnest($1::bigint[]) id LEFT JOIN pg_class c ON c.oid = id::oid, LATERAL (
               SELECT CASE WHEN c.oid IS NULL THEN 'its table has been dropped'
                           WHEN c.relrowsecurity THEN 'its table has row-level security, which a stream would bypass'
-                          WHEN c.relreplident <> 'f' THEN 'the replica identity of its table is not FULL, so the log lacks old rows' END) o (why)
+                          WHEN c.relreplident <> 'f' THEN 'the replica identity of its table is not FULL, so the log lacks old rows'
+                  WHEN EXISTS (SELECT FROM pg_partition_tree(c.oid) JOIN pg_trigger ON tgrelid = relid WHERE level > 0 AND tgname = $2 AND tgenabled = 'D')
+                    THEN 'the TRUNCATE trigger of a partition is disabled' END) o (why)
             WHERE why IS NOT NULL
             """,
             row -> Map.entry(row.getLong(0), row.getString(1)),
-            ids)
+            ids,
+            publication)
         .stream()
         .collect(Collectors.toMap(Map.Entry::getKey, Map.Entry::getValue));
   }

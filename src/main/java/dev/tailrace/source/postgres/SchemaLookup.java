@@ -60,10 +60,11 @@ final class SchemaLookup {
               WHERE i.indrelid = c.oid AND i.indisprimary AND i.indimmediate AND k.n <= i.indnkeyatts AND NOT EXISTS (
                 SELECT FROM pg_attribute WHERE attrelid = c.oid AND attnum <= k.attnum AND (attisdropped OR attgenerated <> ''))
               ORDER BY k.n),
-             coalesce(l.names, '{}'), coalesce(l.numbers, '{}'), coalesce(l.fillings, '{}')
+             coalesce(l.names, '{}'), coalesce(l.numbers, '{}'), coalesce(l.fillings, '{}'), coalesce(l.required, '{}')
       FROM pg_class c, LATERAL (
         SELECT array_agg(attname::text ORDER BY attnum) AS names, array_agg(attnum::int ORDER BY attnum) AS numbers,
-               array_agg((attmissingval::text::text[])[1] ORDER BY attnum) AS fillings
+               array_agg((attmissingval::text::text[])[1] ORDER BY attnum) AS fillings,
+               array_agg(attnotnull OR attgenerated <> '' ORDER BY attnum) AS required
         FROM pg_attribute WHERE attrelid = c.oid AND attnum > 0 AND NOT attisdropped) l, LATERAL (
         SELECT array_agg(attname::text ORDER BY attnum) AS names,
                array_agg(format_type(atttypid, atttypmod) ORDER BY attnum) AS types
@@ -88,7 +89,8 @@ final class SchemaLookup {
       List<Integer> places,
       List<String> names,
       List<Integer> numbers,
-      List<@Nullable String> fillings) {}
+      List<@Nullable String> fillings,
+      List<Boolean> required) {}
 
   private final Sql sql;
   private final TableRegistry registry;
@@ -155,7 +157,8 @@ final class SchemaLookup {
                     List.of(row.getArrayOfIntegers(6)),
                     List.of(row.getArrayOfStrings(7)),
                     List.of(row.getArrayOfIntegers(8)),
-                    Arrays.asList(row.getArrayOfStrings(9))),
+                    Arrays.asList(row.getArrayOfStrings(9)),
+                    List.of(row.getArrayOfBooleans(10))),
             ids)
         .map(rows -> rows.stream().collect(Collectors.toMap(Facts::id, facts -> facts)));
   }
@@ -182,7 +185,8 @@ final class SchemaLookup {
                   type.codec(),
                   current ? facts.numbers().get(at) : 0,
                   true,
-                  facts.fillings().get(at)));
+                  facts.fillings().get(at),
+                  facts.required().get(at)));
     }
     for (int i = 0; facts != null && i < facts.generated().size(); i++) {
       if (!names.contains(facts.generated().get(i))) {
@@ -193,7 +197,8 @@ final class SchemaLookup {
                 PostgresCodecs.TEXT,
                 0,
                 false,
-                null));
+                null,
+                false));
       }
     }
     CapturedTable known = registry.find(relation.id()).orElse(null);

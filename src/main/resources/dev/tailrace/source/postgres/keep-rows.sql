@@ -20,6 +20,10 @@ BEGIN
   BEGIN
     -- An older snapshot would miss rows that TRUNCATE removes.
     whole := current_setting('transaction_isolation') IN ('read committed', 'read uncommitted');
+    -- Writing them holds the table's lock, and a time-out cannot be caught. 10 kB a millisecond is safe.
+    whole := whole AND pg_table_size(TG_RELID) <= least(2 ^ 30, (
+      SELECT nullif(setting::bigint, 0) * 1e4 - extract(epoch FROM clock_timestamp() - statement_timestamp()) * 1e7
+      FROM pg_settings WHERE name = 'statement_timeout'));
     IF whole AND (SELECT relkind FROM pg_class WHERE oid = TG_RELID) = 'r' THEN
       SELECT string_agg(format('%L, CASE WHEN num_nulls(t.%I) = 0 THEN concat(t.%2$I) END', attnum || ' ' || attname, attname), ', ')
       INTO cells FROM pg_attribute WHERE attrelid = root AND attnum > 0 AND NOT attisdropped;

@@ -20,6 +20,8 @@ CREATE TABLE tailrace.tracked_tables (
   -- The name that it is captured under.
   schema_name text NOT NULL,
   table_name text NOT NULL,
+  -- Whether it is in the home database, so that its types' names mean the same here.
+  at_home boolean NOT NULL,
   -- Its columns and key, which the cells of all its change rows follow. See stream/Layout.java.
   layout jsonb NOT NULL,
   layout_version int NOT NULL DEFAULT 1,
@@ -70,6 +72,9 @@ CREATE TABLE tailrace.streams (
   select_list text NOT NULL DEFAULT '',
   tracked int NOT NULL REFERENCES tailrace.tracked_tables,
   append_only boolean NOT NULL,
+  shows_initial boolean NOT NULL,
+  -- It never shows a change row up to this one.
+  began bigint NOT NULL,
   -- The offset: the last change row that has been consumed, and when it was committed.
   consumed bigint NOT NULL,
   consumed_commit timestamptz NOT NULL,
@@ -126,21 +131,24 @@ RETURNS void LANGUAGE sql SET enable_seqscan = off SET enable_bitmapscan = off A
     FROM unnest(identities, ids) gone (identity, id)))
 $$;
 
+-- The top 20 bits of the advisory locks on a table's windows.
+CREATE FUNCTION tailrace.pin_prefix(tracked int) RETURNS bigint LANGUAGE sql IMMUTABLE RETURN 7 << 16 | tracked % 65536;
+
 -- Deletes some of the change rows that no stream needs, and returns their bytes. A transaction that
 -- has pinned a window shows where that starts by an advisory lock.
 CREATE FUNCTION tailrace.prune(feed text, spared int[], most int) RETURNS bigint
 LANGUAGE plpgsql SET enable_seqscan = off AS $$
 DECLARE
-  pinned bigint := (SELECT min((classid::bigint << 32 | objid::bigint) & 281474976710655) FROM pg_locks
-                    WHERE locktype = 'advisory' AND objsubid = 1 AND classid::bigint >> 16 = 29810
-                      AND database = (SELECT oid FROM pg_database WHERE datname = current_database()));
+  pins bigint[] := ARRAY(SELECT classid::bigint << 32 | objid::bigint FROM pg_locks
+                         WHERE locktype = 'advisory' AND objsubid = 1 AND database = (SELECT oid FROM pg_database WHERE datname = current_database()));
   t record;
   gone record;
   freed bigint := 0;
 BEGIN
   FOR t IN
     SELECT id, pruned, broken_because IS NOT NULL AS broken, CASE WHEN broken_because IS NULL THEN least(
-      pinned, (SELECT min(coalesce(initial_from, consumed)) FROM tailrace.streams WHERE tracked = k.id AND stale_because IS NULL),
+      (SELECT min(pin & ((1::bigint << 44) - 1)) FROM unnest(pins) pin WHERE pin >> 44 = tailrace.pin_prefix(k.id)),
+      (SELECT min(coalesce(initial_from, consumed)) FROM tailrace.streams WHERE tracked = k.id AND stale_because IS NULL),
       (SELECT head FROM tailrace.feeds WHERE source = feed)) ELSE 9223372036854775807 END AS floor
     FROM tailrace.tracked_tables k WHERE source = feed AND id <> ALL (spared)
   LOOP

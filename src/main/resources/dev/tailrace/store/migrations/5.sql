@@ -44,9 +44,11 @@ DECLARE pinned bigint[] := tailrace.setting('window_' || s.id);
 BEGIN
   IF pinned IS NULL THEN
     pinned := CASE WHEN s.initial_from IS NULL THEN ARRAY[s.consumed, s.head, 0] ELSE ARRAY[s.initial_from, s.consumed, 1] END;
-    PERFORM set_config('tailrace.window_' || s.id, pinned::text, true), pg_advisory_xact_lock_shared(29810::bigint << 48 | pinned[1]);
+    PERFORM set_config('tailrace.window_' || s.id, pinned::text, true), pg_advisory_xact_lock_shared(tailrace.pin_prefix(s.tracked) << 44 | pinned[1]);
   END IF;
-  IF pinned[1] < s.pruned OR pinned[2] > s.head OR pinned[2] < pinned[1] THEN
+  -- A role can write the setting too.
+  IF pinned[1] < greatest(s.pruned, s.began) OR pinned[3] = 1 AND pinned[1] <> s.began OR pinned[3] = 1 AND NOT s.shows_initial OR
+     pinned[2] > s.head OR pinned[2] < pinned[1] THEN
     RAISE serialization_failure USING MESSAGE = format('another transaction has consumed stream %s', s.relation);
   END IF;
   RETURN pinned;
@@ -106,6 +108,9 @@ BEGIN
   END IF;
   IF s.layout_version <> layout THEN
     RAISE serialization_failure USING MESSAGE = format('the columns of stream %s have changed', s.relation);
+  END IF;
+  IF s.source = ANY (string_to_array(tailrace.setting('held'), ',')) THEN
+    RAISE WARNING 'the budget is spent, so stream % lacks its latest changes until consuming makes room', s.relation;
   END IF;
   EXECUTE 'SELECT tailrace.touch($1)' USING stream;
   pinned := tailrace.pin(s);
@@ -173,10 +178,13 @@ CREATE FUNCTION tailrace.changes_between(stream regclass, at timestamptz, "end" 
 RETURNS SETOF tailrace.net_change LANGUAGE plpgsql STABLE SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS $$
 DECLARE s tailrace.stream_states := tailrace.open_stream(tailrace.stream_id(stream), 'SELECT');
 BEGIN
-  IF lower(information) IN ('default', 'append_only') IS NOT TRUE THEN
-    RAISE invalid_parameter_value USING MESSAGE = 'information is default or append_only';
+  information := coalesce(lower(information), CASE WHEN s.append_only THEN 'append_only' ELSE 'default' END);
+  IF information <> 'append_only' AND (information <> 'default' OR s.append_only) THEN
+    RAISE invalid_parameter_value USING MESSAGE = 'information is append_only, or default for a standard stream';
   ELSIF "end" < at THEN
     RAISE invalid_parameter_value USING MESSAGE = 'end is before at';
+  ELSIF at IS NOT NULL AND tailrace.seq_at(s.tracked, at) < s.began THEN
+    RAISE invalid_parameter_value USING MESSAGE = format('at is before the start of stream %s', stream);
   END IF;
   RETURN QUERY SELECT * FROM tailrace.net_changes(s.tracked,
     CASE WHEN at IS NULL THEN s.consumed ELSE tailrace.seq_at(s.tracked, at) END,
@@ -188,7 +196,7 @@ LANGUAGE sql STABLE SECURITY DEFINER SET search_path = pg_catalog, pg_temp
 RETURN (tailrace.open_stream(tailrace.stream_id(stream), 'SELECT')).select_list;
 
 -- Snowflake's CHANGES. It runs as its caller, because a cast may run the code of a type's owner.
-CREATE FUNCTION tailrace.changes(stream anyelement, at timestamptz = NULL, "end" timestamptz = NULL, information text = 'default')
+CREATE FUNCTION tailrace.changes(stream anyelement, at timestamptz = NULL, "end" timestamptz = NULL, information text = NULL)
 RETURNS SETOF anyelement LANGUAGE plpgsql STABLE AS $$
 DECLARE relation regclass := (SELECT typrelid FROM pg_catalog.pg_type WHERE oid = pg_typeof(stream));
 BEGIN
@@ -268,7 +276,7 @@ DECLARE
   kept boolean := false;
 BEGIN
   -- A type of another source's own is text here.
-  SELECT concat(string_agg(format('cells[%s]::%s AS %I, ', n, CASE WHEN tailrace.is_type(c ->> 'type') THEN c ->> 'type' ELSE 'text' END, c ->> 'name'), '' ORDER BY n),
+  SELECT concat(string_agg(format('cells[%s]::%s AS %I, ', n, CASE WHEN tailrace.is_type(c ->> 'type', t.at_home) THEN c ->> 'type' ELSE 'text' END, c ->> 'name'), '' ORDER BY n),
                 'action AS "metadata$action", is_update AS "metadata$isupdate", row_id AS "metadata$row_id"')
   INTO list FROM jsonb_array_elements(t.layout -> 'columns') WITH ORDINALITY e (c, n);
   IF replaced IS NOT NULL THEN
@@ -299,9 +307,12 @@ BEGIN
   UPDATE tailrace.streams SET relation = name::regclass, former = replaced, select_list = list WHERE id = stream;
 END $$;
 
-CREATE FUNCTION tailrace.is_type(name text) RETURNS boolean LANGUAGE plpgsql STABLE AS $$
+-- What a change row holds of a new column that was filled with values that the log omits.
+CREATE FUNCTION tailrace.unknown_cell() RETURNS text LANGUAGE plpgsql AS $$ BEGIN RAISE null_value_not_allowed; END $$;
+
+CREATE FUNCTION tailrace.is_type(name text, at_home boolean) RETURNS boolean LANGUAGE plpgsql STABLE AS $$
 BEGIN
-  RETURN coalesce(to_regtype(name) <> 'unknown'::regtype, false);
+  RETURN EXISTS (SELECT FROM pg_type WHERE oid = to_regtype(name) AND typtype <> 'p' AND (at_home OR typnamespace = 'pg_catalog'::regnamespace));
 EXCEPTION WHEN OTHERS THEN
   RETURN false;
 END $$;
@@ -373,11 +384,11 @@ BEGIN
     EXECUTE 'DROP VIEW ' || replaced;
     replaced := NULL;
   END IF;
-  INSERT INTO tailrace.streams (relation, tracked, append_only, consumed, consumed_commit, initial_from, stale_after)
+  INSERT INTO tailrace.streams (relation, tracked, append_only, consumed, consumed_commit, initial_from, stale_after, shows_initial, began)
   VALUES (0, tracked, append_only, start,
           coalesce((SELECT committed_at FROM tailrace.changes_log c WHERE c.tracked = t.id AND seq > t.pruned AND seq <= start AND NOT scanned
                     ORDER BY seq DESC LIMIT 1), t.pruned_at),
-          CASE WHEN initial THEN t.snapshot_from END, stale_after)
+          CASE WHEN initial THEN t.snapshot_from END, stale_after, initial, CASE WHEN initial THEN t.snapshot_from ELSE start END)
   RETURNING id INTO made;
   PERFORM tailrace.build_view(made, name, replaced);
   EXECUTE format('COMMENT ON VIEW %s IS %L', name, comment);
