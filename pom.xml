@@ -230,6 +230,13 @@
       <version>4.0.1</version>
       <scope>test</scope>
     </dependency>
+    <!-- The compiler needs it to read the JDBC driver's annotations. -->
+    <dependency>
+      <groupId>org.checkerframework</groupId>
+      <artifactId>checker-qual</artifactId>
+      <version>4.4.0</version>
+      <scope>test</scope>
+    </dependency>
     <dependency>
       <groupId>org.postgresql</groupId>
       <artifactId>postgresql</artifactId>
@@ -372,7 +379,7 @@
         <configuration>
           <argLine>@{argLine} ${test.jvm} -XX:TieredStopAtLevel=1 -Dfork=${surefire.forkNumber}</argLine>
           <!-- These tests mostly wait. Each fork has its own servers. -->
-          <forkCount>2</forkCount>
+          <forkCount>3</forkCount>
         </configuration>
         <executions>
           <execution>

@@ -23,6 +23,7 @@ import java.util.stream.Stream;
 /// there when the JVM exits is killed or deleted.
 public final class Machine {
 
+  private static final int FORKS = 4;
   private static final Path ROOT = createRoot();
   private static final AtomicInteger FOLDERS = new AtomicInteger();
   private static final Set<Integer> PORTS = ConcurrentHashMap.newKeySet();
@@ -32,12 +33,12 @@ public final class Machine {
   private Machine() {}
 
   /// A port below the range that outgoing connections use, so that it is still free after a
-  /// restart. One fork of the tests has the even ports, and the other the odd ones.
+  /// restart. Each fork of the tests has ports of its own.
   public static int freePort() {
     while (true) {
       int port =
-          ThreadLocalRandom.current().nextInt(15_000, 32_000) / 2 * 2
-              + Integer.getInteger("fork", 0) % 2;
+          ThreadLocalRandom.current().nextInt(15_000, 32_000) / FORKS * FORKS
+              + Integer.getInteger("fork", 0) % FORKS;
       try (var _ = new ServerSocket(port, 1, InetAddress.getLoopbackAddress())) {
         if (PORTS.add(port)) {
           return port;
