@@ -92,7 +92,8 @@ public final class SqlSocket {
       var interpreter = new Interpreter(api.instance(), session, types, lines);
       for (String script = scripts.take(); !closed.isDone(); script = scripts.take()) {
         (prompt ? interpreter.run(script) : interpreter.runWhole(script)).ifPresent(lines::error);
-        if (prompt && isLost(session)) {
+        // A prompt whose session has gone would fail at every statement.
+        if (prompt && interpreter.isLost()) {
           return;
         }
         lines.ready(session.inTransaction());
@@ -104,17 +105,6 @@ public final class SqlSocket {
       // Nobody is left to tell.
     } finally {
       socket.close();
-    }
-  }
-
-  /// A prompt whose session has gone would fail at every statement. An empty query runs even in an
-  /// aborted transaction.
-  private static boolean isLost(SqlSession session) {
-    try {
-      session.rows("");
-      return false;
-    } catch (Failure _) {
-      return true;
     }
   }
 

@@ -1,5 +1,7 @@
 package dev.tailrace.statement;
 
+import static java.util.Objects.requireNonNull;
+
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.tailrace.change.Failure;
 import dev.tailrace.postgres.Replies;
@@ -11,11 +13,15 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /// Runs scripts in one session, so a transaction may span them. It is for one virtual thread.
 public final class Interpreter {
+  private static final Pattern ROLLS_BACK = Pattern.compile("(?i)ROLLBACK|ABORT");
+
   private final Instance instance;
   private final SqlSession session;
   private final TypeNames types;
@@ -69,6 +75,17 @@ public final class Interpreter {
                 "The script ends inside a transaction. Expected COMMIT or ROLLBACK.")));
   }
 
+  /// Whether the session has ended, so that no more can run. An empty query runs even in an aborted
+  /// transaction.
+  public boolean isLost() {
+    try {
+      session.rows("");
+      return false;
+    } catch (Failure _) {
+      return true;
+    }
+  }
+
   /// @param caught what `ERROR_MESSAGE()` gives
   private void run(Statement.Placed placed, String caught) {
     try {
@@ -97,6 +114,9 @@ public final class Interpreter {
           try {
             body.forEach(statement -> run(statement, caught));
           } catch (SqlStateFailure e) {
+            if (isLost()) {
+              throw e;
+            }
             handler.forEach(statement -> run(statement, e.getMessage()));
           }
         }
@@ -109,6 +129,7 @@ public final class Interpreter {
   }
 
   private void query(String text) {
+    var completed = new AtomicReference<>("");
     session.execute(
         text,
         new Replies() {
@@ -129,7 +150,7 @@ public final class Interpreter {
 
           @Override
           public void done(String tag) {
-            results.tag(tag);
+            completed.set(tag);
           }
 
           @Override
@@ -137,6 +158,14 @@ public final class Interpreter {
             results.notice(message);
           }
         });
+    String tag = requireNonNull(completed.get());
+    // PostgreSQL answers the COMMIT of an aborted transaction with this tag, and with no error.
+    if (tag.equals("ROLLBACK") && !ROLLS_BACK.matcher(text).lookingAt()) {
+      throw new SqlStateFailure(
+          "25P02",
+          "Nothing is committed: an earlier error aborted the transaction, which is now rolled back.\nAfter an error, ROLLBACK, or ROLLBACK TO a savepoint.");
+    }
+    results.tag(tag);
   }
 
   private void describe(JsonNode row) {

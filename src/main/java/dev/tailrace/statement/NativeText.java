@@ -79,12 +79,20 @@ final class NativeText {
     return text.toString();
   }
 
-  /// After a comma, a `go` on a line of its own is a column.
+  /// After a comma, a `go` on a line of its own is a column. So is a `catch` after the `END` of a
+  /// `CASE`.
   private boolean ends() {
-    return in.at(";") || (!previous.equals(",") && atEnd(in));
+    return in.at(";") || (!previous.equals(",") && !(blocks > 0 && in.at("END")) && atEnd(in));
   }
 
   private void take() {
+    // PostgreSQL would refuse the whole text, and write it to its log.
+    if (SqlServerGrammar.holdsSecret(in)) {
+      throw in.expected(
+          parentheses.isEmpty()
+              ? "the statement before this to end with \";\""
+              : "\")\" before this");
+    }
     if (in.at("TABLE", "(") && BEFORE_FROM_ITEM.contains(previous)) {
       replace("");
       replace("");

@@ -12,13 +12,22 @@ record SqlServerGrammar(Cursor in) {
   static boolean surelyStarts(Cursor in) {
     return in.at("BEGIN", "TRY")
         || in.at("DECLARE", "@")
-        || in.at("CREATE", "MASTER", "KEY")
-        || in.at("CREATE", "DATABASE", "SCOPED")
-        || in.at("ALTER", "DATABASE", "SCOPED")
+        || setsSecret(in)
         || in.at("DROP", "DATABASE", "SCOPED")
         || in.at("PRINT", "ERROR_MESSAGE", "(")
         || (in.at("PRINT") && in.peekSecond().kind() == Token.Kind.STRING)
         || ((in.at("EXEC") || in.at("EXECUTE")) && namesProcedure(in.peekSecond()));
+  }
+
+  /// Whether what follows may hold a secret.
+  static boolean holdsSecret(Cursor in) {
+    return setsSecret(in) || in.at(Procedure.SP_CREATE_EVENT_STREAM_GROUP.name());
+  }
+
+  private static boolean setsSecret(Cursor in) {
+    return in.at("CREATE", "MASTER", "KEY")
+        || in.at("CREATE", "DATABASE", "SCOPED")
+        || in.at("ALTER", "DATABASE", "SCOPED");
   }
 
   /// Reads nothing unless one of them starts here.

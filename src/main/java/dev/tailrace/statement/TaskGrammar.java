@@ -29,7 +29,15 @@ record TaskGrammar(Cursor in) {
         throw in.expected("an option such as SCHEDULE = '1 minute', AFTER, WHEN or AS");
       }
     }
-    options.put("statements", in.take(), body());
+    Token as = in.take();
+    // Cut at its first semicolon, or kept as one string, such a body could only fail at each run.
+    if (in.at("DECLARE")
+        || in.at("EXECUTE", "IMMEDIATE")
+        || in.peek().kind() == Token.Kind.STRING) {
+      throw in.refused(
+          "Expected a statement or BEGIN. For variables and conditions, write DO $$ … $$ in PL/pgSQL.");
+    }
+    options.put("statements", as, body());
     return new Statement.CreateTask(options.settings());
   }
 

@@ -36,7 +36,6 @@ public final class TaskOperations {
 
   /// The task is suspended, also if it replaces one that was not.
   public JsonNode create(SqlSession session, Settings request) {
-    refuseTransaction(session);
     var definition = Definition.of(request);
     boolean replace = request.get("replace").flag(false);
     boolean ifNotExists = request.get("if-not-exists").flag(false);
@@ -115,7 +114,6 @@ public final class TaskOperations {
 
   /// Returns the message to show. With `await`, a run that fails is a [Failure].
   public String execute(SqlSession session, String name, boolean retryLast, boolean await) {
-    refuseTransaction(session);
     var reference = Reference.of(session, "name", name);
     UUID group =
         change((table, graphs) -> {
@@ -196,7 +194,6 @@ public final class TaskOperations {
   }
 
   private void alter(SqlSession session, String name, boolean ifExists, Alteration alteration) {
-    refuseTransaction(session);
     var reference = Reference.of(session, "name", name);
     var _ =
         change((table, graphs) -> {
@@ -227,13 +224,6 @@ public final class TaskOperations {
       var _ = session.rows("DEALLOCATE tailrace_when");
     } catch (SqlError e) {
       throw when.invalid("PostgreSQL refuses this condition: " + e.error().message() + ".");
-    }
-  }
-
-  private static void refuseTransaction(SqlSession session) {
-    if (session.inTransaction()) {
-      throw Failure.invalid(
-          "A statement on a task cannot be rolled back, so it cannot be in a transaction. COMMIT first.");
     }
   }
 

@@ -305,4 +305,22 @@ class SqlIT {
     });
     service.awaitUntil("the query to end", () -> db.number(running + "true") == 0);
   }
+
+  @Test
+  void failsACommitThatRollsBack() {
+    String caught =
+        "BEGIN; CREATE TABLE dropped (); BEGIN TRY SELECT 1 / 0 END TRY BEGIN CATCH PRINT 'x' END CATCH;";
+    assertThat(error(service, caught + "commit")).contains("Nothing is committed");
+    assertThat(run(service, caught + "rollback; SELECT to_regclass('dropped')"))
+        .containsExactly("NULL");
+  }
+
+  @Test
+  void catchesNoLostSession() {
+    assertThat(
+            error(
+                service,
+                "BEGIN TRY SELECT pg_terminate_backend(pg_backend_pid()) END TRY BEGIN CATCH PRINT 'x' END CATCH"))
+        .contains("terminating connection");
+  }
 }

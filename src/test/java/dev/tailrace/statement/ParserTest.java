@@ -61,6 +61,7 @@ class ParserTest {
         "SELECT a,\ngo\nFROM t",
         "SELECT a[1], b @> c, @ d, 'é😀' FROM t",
         "SELECT a\nprint FROM t",
+        "SELECT CASE WHEN a THEN 1 END catch FROM t",
         "CREATE FUNCTION f() RETURNS TABLE(a int) BEGIN ATOMIC SELECT CASE WHEN true THEN 1 END; SELECT t.end AS end FROM t; END",
         "CREATE RULE r AS ON INSERT TO t DO (SELECT 1; SELECT 2)",
         "BEGIN",
@@ -258,5 +259,36 @@ class ParserTest {
                 "BEGIN TRY SELECT 1;\n",
                 "DROP STREAM a b\n"))
         .noneMatch(Script::isComplete);
+  }
+
+  @Test
+  void neverPassesOnASecretInTheTailOfAnotherStatement() {
+    for (String head :
+        List.of(
+            "CREATE TABLE t (a int;\n",
+            "SELECT a,\n",
+            "IF NOT EXISTS (SELECT 1) ",
+            "CREATE TASK t AS SELECT 1 ")) {
+      for (String tail :
+          List.of(
+              "CREATE MASTER KEY ENCRYPTION BY PASSWORD = 'hush'",
+              "alter database scoped credential c with identity = 'a', secret = 'hush'",
+              "EXEC sys.sp_create_event_stream_group @event_hub_connection_string = 'hush'")) {
+        assertThat(error(head + tail)).contains("before this").doesNotContain("hush");
+      }
+    }
+  }
+
+  @Test
+  void refusesABodyInSnowflakeScripting() {
+    for (String body :
+        List.of(
+            "DECLARE n int; BEGIN SELECT 1; END",
+            "EXECUTE IMMEDIATE $$ SELECT 1 $$",
+            "$$ SELECT 1 $$")) {
+      assertThat(error("CREATE TASK t AS " + body))
+          .startsWith("Line 1, column 18")
+          .contains("DO $$");
+    }
   }
 }
