@@ -54,10 +54,10 @@ public final class SqlSessions implements AutoCloseable {
       return;
     }
     try (var connection = TextConnection.open(home.database())) {
-      for (String front : FRONTS) {
-        try {
-          if (SqlSessions.class.getResource(front) != null)
-            connection.run(
+      // Its owner could put functions there that every statement would call.
+if (!connection.rows("SELECT FROM pg_namespace WHERE nspname = 'tailrace_sql' AND NOT pg_has_role(nspowner, (SELECT nspowner FROM pg_namespace WHERE nspname = 'tailrace'), 'MEMBER')").isEmpty()) { throw foreignSchema(); }
+for (String front : FRONTS) {
+        try { connection.run(
                 "SELECT pg_advisory_xact_lock(hashtext('tailrace.migrations')), set_config('tailrace.sql_login', %s, true);"
                         .formatted(Sql.literal(login()))
                     + Scripts.read(SqlSessions.class, front));
@@ -70,4 +70,6 @@ public final class SqlSessions implements AutoCloseable {
     }
     installed = true;
   }
+
+private Failure foreignSchema() { return home.database().errors().invalid("another role owns the schema tailrace_sql", "Drop that schema, and Tailrace makes its own."); }
 }
