@@ -26,3 +26,8 @@ GRANT EXECUTE ON FUNCTION
   tailrace.touch, tailrace.read_stream, tailrace.consume, tailrace.stream_has_data, tailrace.stream_timestamp,
   tailrace.changes, tailrace.changes_between, tailrace.stream_columns, tailrace.stream_locks,
   tailrace.begin_statement, tailrace.end_statement TO PUBLIC;
+
+-- These have only the caller's own rights.
+GRANT EXECUTE ON FUNCTION
+  tailrace.diff, tailrace.diff_query, tailrace.diff_columns, tailrace.diff_form, tailrace.diff_names,
+  tailrace.diff_primary_key, tailrace.diff_is_unique, tailrace.diff_bad_key, tailrace.diff_fits TO PUBLIC;
