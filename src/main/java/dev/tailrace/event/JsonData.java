@@ -37,15 +37,18 @@ final class JsonData {
     this.values = new JsonValues(out);
   }
 
-  @SuppressWarnings("EnumOrdinal")
   JsonBuffer write(ChangeEvent event) {
-    Change change = event.change;
-    out.raw(OPENINGS[change.operation().ordinal()]).raw(event.table.schemaJson);
-    out.raw(TRANSACTION).raw(event.transaction.number).raw(ORDINAL).decimal(change.ordinal(), 1);
+    return write(event.table, event.transaction.number, event.change);
+  }
+
+  @SuppressWarnings("EnumOrdinal")
+  JsonBuffer write(TableTemplate table, byte[] transaction, Change change) {
+    out.raw(OPENINGS[change.operation().ordinal()]).raw(table.schemaJson);
+    out.raw(TRANSACTION).raw(transaction).raw(ORDINAL).decimal(change.ordinal(), 1);
     out.raw(BEFORE);
-    row(event.table, change.before(), change.after() == null ? OF_ROW : OF_OLD_ROW);
+    row(table, change.before(), change.after() == null ? OF_ROW : OF_OLD_ROW);
     out.raw(AFTER);
-    row(event.table, change.after(), OF_ROW);
+    row(table, change.after(), OF_ROW);
     return out.raw('}');
   }
 

@@ -14,6 +14,15 @@ final class ValueText implements ValueWriter {
   private final JsonValues json = new JsonValues(text);
   private int depth;
   private boolean isNull;
+  private final boolean booleansAsWords;
+
+  ValueText() {
+    this(false);
+  }
+
+  ValueText(boolean booleansAsWords) {
+    this.booleansAsWords = booleansAsWords;
+  }
 
   /// @return false for SQL's null, which has no text
   boolean read(Row row, int column, ValueCodec codec) {
@@ -34,7 +43,7 @@ final class ValueText implements ValueWriter {
   /// SQL Server's boolean is `bit`.
   @Override
   public void bool(boolean value) {
-    if (depth > 0) {
+    if (depth > 0 || booleansAsWords) {
       json.bool(value);
     } else {
       text.raw(value ? '1' : '0');

@@ -34,7 +34,7 @@ public final class TextConnection implements AutoCloseable {
   private static final long TEXT_OID = 25;
 
   /// Without it, a statement runs to its end after its client has gone. Windows does not have it.
-  private static final String WATCH_CLIENT =
+  public static final String WATCH_CLIENT =
       "DO $$BEGIN SET client_connection_check_interval = 500; EXCEPTION WHEN OTHERS THEN NULL; END$$";
 
   private final WireConnection wire;

@@ -41,24 +41,28 @@ final class PostgresTableReader implements TableReader {
   static void checkCondition(Database database, long table, String condition) {
     ScanTarget.find(database.sql(), table)
         .ifPresent(target ->
-            database.inTransaction(sql -> {
-              sql.script(
-                  "SET TRANSACTION READ ONLY; SET LOCAL lock_timeout = '5s';"
-                      + target.searchPath(true));
-              for (String test : List.of("(%s\n)", "CASE WHEN %s\n THEN true END")) {
-                sql.mistakeIn(
-                        "SELECT FROM "
-                            + target.from()
-                            + " WHERE "
-                            + test.formatted(condition)
-                            + " LIMIT 0")
-                    .ifPresent(mistake -> {
-                      throw Failure.invalid(
-                          "This is not a condition on %s: %s."
-                              .formatted(target.relation().name(), mistake));
-                    });
-              }
-            }));
+            checkCondition(
+                database,
+                target.relation().name(),
+                target.from(),
+                target.searchPath(true),
+                condition));
+  }
+
+  /// @param searchPath the statement that sets it
+  static void checkCondition(
+      Database database, TableName table, String from, String searchPath, String condition) {
+    database.inTransaction(sql -> {
+      sql.script(
+          "SET TRANSACTION READ ONLY; SET LOCAL lock_timeout = '5s'; SET LOCAL standard_conforming_strings = on;"
+              + searchPath);
+      for (String test : List.of("(%s\n)", "CASE WHEN %s\n THEN true END")) {
+        sql.mistakeIn("SELECT FROM " + from + " WHERE " + test.formatted(condition) + " LIMIT 0")
+            .ifPresent(mistake -> {
+              throw Failure.invalid("This is not a condition on %s: %s.".formatted(table, mistake));
+            });
+      }
+    });
   }
 
   @Override

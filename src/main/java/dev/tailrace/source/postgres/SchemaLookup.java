@@ -72,7 +72,7 @@ final class SchemaLookup {
       """
           .formatted(Catalog.PRIMARY_KEY, Catalog.KEY_MAKER);
 
-  private record Known(String name, ValueCodec codec) {}
+  record Known(String name, ValueCodec codec) {}
 
   /// A type that has been dropped since. Its values still have their text.
   private static final Known DROPPED = new Known("unknown", PostgresCodecs.TEXT);
@@ -104,7 +104,7 @@ final class SchemaLookup {
     }
     return Uni.combine()
         .all()
-        .unis(types(relations), facts(relations))
+        .unis(types(sql, relations), facts(relations))
         .with((types, facts) ->
             relations.stream()
                 .collect(
@@ -118,7 +118,7 @@ final class SchemaLookup {
     return requireNonNull(errors.await(describe(Set.of(relation))).get(relation)).schema();
   }
 
-  private Uni<Map<TypeId, Known>> types(Set<Relation> relations) {
+  static Uni<Map<TypeId, Known>> types(Sql sql, Set<Relation> relations) {
     List<TypeId> wanted =
         relations.stream()
             .flatMap(relation -> relation.attributes().stream())
