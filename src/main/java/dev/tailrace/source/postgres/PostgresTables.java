@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.tailrace.change.Column;
 import dev.tailrace.change.Failure;
+import dev.tailrace.change.Row;
 import dev.tailrace.change.TableName;
 import dev.tailrace.change.TableSchema;
 import dev.tailrace.postgres.Database;
@@ -13,7 +14,6 @@ import dev.tailrace.postgres.TextConnection;
 import dev.tailrace.source.TableReader;
 import dev.tailrace.source.Tables;
 import dev.tailrace.source.ValueParser;
-import dev.tailrace.change.Row;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicBoolean;
