@@ -33,7 +33,7 @@ public final class Capture {
   private final FanOut fanOut = new FanOut(tables);
   private final Watch watch;
   private final SnapshotDesk snapshots;
-  private final CaptureLoop loop;
+  private final Inlet inlet; private final CaptureLoop loop;
 
   Capture(
       SourceDefinition definition,
@@ -49,9 +49,9 @@ public final class Capture {
     this.log = source.log(registered.logName(), tables);
     this.watch = new Watch(log, fanOut, status);
     this.snapshots = new SnapshotDesk(store.snapshots(definition.name()), log, tables);
-    this.loop =
+    this.inlet = new Inlet(log, fanOut); this.loop =
         new CaptureLoop(
-            definition.name(), source, log, tables, fanOut, watch, snapshots, store, status);
+            definition.name(), source, log, tables, fanOut, watch, snapshots, inlet, store, status);
     tables.reportOmissionsTo((table, what, rows) -> {
       if (rows) {
         fanOut.routes().followers.forEach(follower -> follower.lostRows(table.id(), what));
@@ -65,7 +65,9 @@ public final class Capture {
     return snapshots;
   }
 
-  public SourceLog log() {
+  public Inlet inlet() { return inlet; }
+
+public SourceLog log() {
     return log;
   }
 

@@ -34,7 +34,7 @@ final class FanOut {
   interface Entrance {
     /// Completes when every consumer that has a share in the batch has taken it.
     ///
-    /// @param only the one consumer that it is for, or null for all
+    /// @param only the one consumer that it is for, or null for all. Unless it is a snapshot's, that consumer gets it whatever its tables are.
     Uni<Void> offer(ChangeBatch batch, @Nullable String only);
   }
 
@@ -138,7 +138,7 @@ final class FanOut {
 
   private Uni<Void> offer(ChangeBatch batch, @Nullable String only, int from) {
     Routes used = routes();
-    Map<Lane, List<Change>> shares = split(batch, used);
+    Map<Lane, List<Change>> shares = only == null || batch.snapshot() ? split(batch, used) : whole(batch);
     shares.keySet().removeIf(lane -> only != null && !only.equals(lane.consumer.name()));
     return all(shares.keySet().stream().map(lane -> lane.consumer.room()).toList())
         .chain(this::memory)
@@ -172,7 +172,12 @@ final class FanOut {
         : now.onItem().delayIt().by(PIN_POLL).chain(this::memory);
   }
 
-  private static Map<Lane, List<Change>> split(ChangeBatch batch, Routes routes) {
+  private synchronized Map<Lane, List<Change>> whole(ChangeBatch batch) {
+ var shares = new HashMap<Lane, List<Change>>();
+ lanes.values().forEach(lane -> shares.put(lane, batch.changes()));
+ return shares; }
+
+private static Map<Lane, List<Change>> split(ChangeBatch batch, Routes routes) {
     var shares = new HashMap<Lane, List<Change>>();
     List<Change> changes = batch.changes();
     int start = 0;

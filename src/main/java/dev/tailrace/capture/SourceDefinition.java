@@ -36,8 +36,7 @@ public record SourceDefinition(String name, PostgresUrl url, @Nullable String cr
   /// Opens no connection yet.
   public Source connect(Vertx vertx, Credentials credentials) {
     return new PostgresSource(
-        vertx,
-        credential instanceof String login ? url.withLogin(() -> credentials.get(login)) : url);
+        vertx, login(credentials));
   }
 
   /// Slots are named across a whole server, where several homes may each have a source of this
@@ -56,4 +55,9 @@ public record SourceDefinition(String name, PostgresUrl url, @Nullable String cr
     }
     return PostgresUrl.parse(text);
   }
+
+/// Its tables, apart from its log.
+public DatabaseUrl database(Credentials credentials) { return new PostgresDatabaseUrl(login(credentials)); }
+
+private PostgresUrl login(Credentials credentials) { return credential instanceof String login ? url.withLogin(() -> credentials.get(login)) : url; }
 }

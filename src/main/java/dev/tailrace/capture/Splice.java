@@ -21,7 +21,7 @@ import java.util.concurrent.CopyOnWriteArraySet;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/// The place between the log and the [FanOut] where a snapshot's rows come in.
+/// The place between the log and the [FanOut] where a snapshot's rows, or a diff's, come in.
 ///
 /// ```
 ///  log:   ── a ── b ──┬── c ── d ── mark ── e ──▶      the scan shows a and b
@@ -44,10 +44,10 @@ final class Splice {
     }
 
     /// Waits until the consumer has taken the changes, and returns where they end.
-    Checkpoint send(String consumer, List<Change> changes, long bytes) {
+    Checkpoint send(String consumer, List<Change> changes, long bytes, boolean snapshot) {
       var end = new Checkpoint(changes.getLast().position(), latestCommitMicros);
       entrance
-          .offer(new ChangeBatch(changes, end, bytes, false, true), consumer)
+          .offer(new ChangeBatch(changes, end, bytes, false, snapshot), consumer)
           .await()
           .indefinitely();
       return end;
@@ -59,14 +59,14 @@ final class Splice {
     }
   }
 
-  private record Awaited(ByteBuffer mark, CompletableFuture<Stop> stop) {}
+  
 
   private static final TableName MARKS = TableName.ofMessages(TableReader.MARK_PREFIX);
 
   private final FanOut.Entrance entrance;
   private final Set<Long> touched;
   private final Set<Unseen> watches = new CopyOnWriteArraySet<>();
-  private volatile @Nullable Awaited awaited;
+  private final Map<ByteBuffer, CompletableFuture<Stop>> awaited = new ConcurrentHashMap<>();
 
   /// @param touched is given each table that has a change
   Splice(FanOut.Entrance entrance, Set<Long> touched) {
@@ -86,16 +86,15 @@ final class Splice {
   /// short.
   Supplier<Stop> mark(TableReader reader) {
     String text = UUID.randomUUID().toString();
-    var mark = new Awaited(ByteBuffer.wrap(text.getBytes(UTF_8)), new CompletableFuture<>());
-    awaited = mark;
+    var stop = new CompletableFuture<Stop>(); var mark = ByteBuffer.wrap(text.getBytes(UTF_8)); awaited.put(mark, stop);
     try {
       reader.mark(text);
     } catch (RuntimeException e) {
       // It may have been written all the same.
-      var _ = mark.stop().thenAccept(Stop::close);
+      awaited.remove(mark); var _ = stop.thenAccept(Stop::close);
       throw e;
     }
-    return () -> Uni.createFrom().completionStage(mark.stop()).await().indefinitely();
+    return () -> Uni.createFrom().completionStage(stop).await().indefinitely();
   }
 
   Uni<Void> pass(ChangeBatch batch) {
@@ -111,8 +110,7 @@ final class Splice {
         touched.add(table.id());
       }
       if (marks
-          && awaited instanceof Awaited mark
-          && requireNonNull(change.after()).valuesOf(List.of(0)).contains(mark.mark())) {
+          && awaited.remove(ByteBuffer.wrap(requireNonNull(change.after()).bytesOf(0))) instanceof CompletableFuture<Stop> mark) {
         return stopAt(at, batch, mark);
       }
       for (Unseen each : noting) {
@@ -122,7 +120,7 @@ final class Splice {
     return entrance.offer(batch, null);
   }
 
-  private Uni<Void> stopAt(int at, ChangeBatch batch, Awaited mark) {
+  private Uni<Void> stopAt(int at, ChangeBatch batch, CompletableFuture<Stop> mark) {
     List<Change> changes = batch.changes();
     var stop = new Stop(changes.get(at).transaction(), batch.end().latestCommitMicros());
     var before =
@@ -132,7 +130,7 @@ final class Splice {
     return entrance
         .offer(new ChangeBatch(changes.subList(0, at), before, batch.bytes(), batch.live()), null)
         .chain(() -> {
-          mark.stop().complete(stop);
+          mark.complete(stop);
           return Uni.createFrom().completionStage(stop.released);
         })
         .chain(() -> pass(batch.with(changes.subList(at + 1, changes.size()))));

@@ -209,7 +209,7 @@ final class TableSnapshot {
 
     private void hand(List<Change> changes, long bytes) {
       if (!changes.isEmpty()) {
-        end = stop.send(request.subscription().consumer(), changes, bytes);
+        end = stop.send(request.subscription().consumer(), changes, bytes, true);
       }
     }
   }

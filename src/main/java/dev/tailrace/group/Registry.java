@@ -162,4 +162,8 @@ public final class Registry implements AutoCloseable {
     groups.remove(group.stored().name());
     monitor.removeGroup(group.stored().name());
   }
+
+/// A source's definition, whether it is enabled or not.
+public Optional<SourceDefinition> source(String name) {
+ return captures.find(name).map(Capture::definition).or(() -> Optional.ofNullable(declared.sources().get(name))); }
 }

@@ -19,7 +19,7 @@ public final class Instance implements AutoCloseable {
   private final Feeds feeds;
   private final SqlSessions sessions;
   private final StreamOperations streams;
-  private final Scheduler scheduler;
+  private final Scheduler scheduler; private final DiffJobs diffs;
 
   public Instance(
       Vertx vertx,
@@ -36,7 +36,7 @@ public final class Instance implements AutoCloseable {
     this.sessions =
         new SqlSessions(new Database(vertx, login, "Cannot run SQL in"), registry.home(), feeds);
     this.streams = new StreamOperations(registry.home(), feeds, sessions, registry::enabled);
-    this.scheduler = new Scheduler(registry.home().database(), sessions, monitor.addTasks());
+    this.scheduler = new Scheduler(registry.home().database(), sessions, monitor.addTasks()); this.diffs = new DiffJobs(vertx, registry, login);
   }
 
   /// Starts everything, or nothing. After a failure it may be called again.
@@ -60,13 +60,15 @@ public final class Instance implements AutoCloseable {
     return streams;
   }
 
-  public TaskOperations tasks() {
+  public DiffJobs diffs() { return diffs; }
+
+public TaskOperations tasks() {
     return scheduler.operations();
   }
 
   @Override
   public void close() {
-    scheduler.close();
+    diffs.close(); scheduler.close();
     sessions.close();
     registry.close();
   }

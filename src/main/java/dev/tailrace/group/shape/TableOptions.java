@@ -77,7 +77,9 @@ record TableOptions(
     Set<String> present = table.columns().stream().map(Column::name).collect(Collectors.toSet());
     named()
         .forEach((column, option) -> {
-          if (!present.contains(column) && !mayBeMissing.contains(column)) {
+          // A diff may pair two tables' columns whose names differ in letter case.
+boolean excused = mayBeMissing.contains(column) && (table.comparedWith() == null || present.stream().noneMatch(column::equalsIgnoreCase));
+if (!present.contains(column) && !excused) {
             throw Failure.refused(
                 """
                 %s has no column %s, which the %s for %s names.
