@@ -144,8 +144,12 @@ public final class Row {
 
   /// Whether both rows are known to hold different values in the column.
   public boolean differs(int column, Row other) {
+    return differs(column, other, column);
+  }
+
+  private boolean differs(int column, Row other, int otherColumn) {
     int start = cells[2 * column];
-    int otherStart = other.cells[2 * column];
+    int otherStart = other.cells[2 * otherColumn];
     if (start < NULL || otherStart < NULL) {
       return false;
     }
@@ -153,12 +157,23 @@ public final class Row {
       return start != otherStart;
     }
     return !Arrays.equals(
-        bytes, start, cells[2 * column + 1], other.bytes, otherStart, other.cells[2 * column + 1]);
+        bytes,
+        start,
+        cells[2 * column + 1],
+        other.bytes,
+        otherStart,
+        other.cells[2 * otherColumn + 1]);
   }
 
   /// Whether both rows are known to hold the same value in the column.
   public boolean agrees(int column, Row other) {
-    return cells[2 * column] >= NULL && other.cells[2 * column] >= NULL && !differs(column, other);
+    return agrees(column, other, column);
+  }
+
+  public boolean agrees(int column, Row other, int otherColumn) {
+    return cells[2 * column] >= NULL
+        && other.cells[2 * otherColumn] >= NULL
+        && !differs(column, other, otherColumn);
   }
 
   /// The same row with some columns [#OMITTED]. It shares this row's bytes.

@@ -15,6 +15,7 @@ import picocli.CommandLine.ScopeType;
     subcommands = {
       ServeCommand.class,
       SqlCommand.class,
+      DiffCommand.class,
       StatusCommand.class,
       DoctorCommand.class,
       SnapshotCommand.class,
