@@ -1,6 +1,21 @@
 package dev.tailrace.api;
-import org.eclipse.microprofile.openapi.annotations.Operation;
+
+import dev.tailrace.diff.DiffJobReport;
+import dev.tailrace.diff.DiffJobs;
+import io.smallrye.common.annotation.RunOnVirtualThread;
+import jakarta.ws.rs.DELETE;
+import jakarta.ws.rs.GET;
+import jakarta.ws.rs.POST;
 import jakarta.ws.rs.Path;
+import jakarta.ws.rs.core.Response;
+import jakarta.ws.rs.core.StreamingOutput;
+import java.util.Iterator;
+import java.util.List;
+import org.eclipse.microprofile.openapi.annotations.Operation;
+import org.eclipse.microprofile.openapi.annotations.enums.SchemaType;
+import org.eclipse.microprofile.openapi.annotations.media.Content;
+import org.eclipse.microprofile.openapi.annotations.media.Schema;
+import org.eclipse.microprofile.openapi.annotations.parameters.RequestBody;
 import org.jboss.resteasy.reactive.ResponseStatus;
 
 @Path("diffs")
@@ -13,9 +28,16 @@ public class DiffResource {
   }
 
   @POST
-  @Operation(summary = "Starts a job that compares two tables, and keeps, scripts, applies or sends the differences")
-  @RequestBody(content = @Content(mediaType = "application/json", schema = @Schema(type = SchemaType.OBJECT),
-      example = "{\"old\": \"products_old\", \"new\": \"products_new\", \"ignore\": [\"updated_at\"]}"))
+  @Operation(
+      summary =
+          "Starts a job that compares two tables, and keeps, scripts, applies or sends the differences")
+  @RequestBody(
+      content =
+          @Content(
+              mediaType = "application/json",
+              schema = @Schema(type = SchemaType.OBJECT),
+              example =
+                  "{\"old\": \"products_old\", \"new\": \"products_new\", \"ignore\": [\"updated_at\"]}"))
   @ResponseStatus(202)
   public DiffJobReport start(byte[] body) {
     return jobs().start(Requests.body(body));
@@ -40,13 +62,16 @@ public class DiffResource {
   public Response changes(String id) {
     DiffJobReport job = get(id);
     Iterator<byte[]> pieces = jobs().output(job).iterator();
-    StreamingOutput reply = out -> {
-      while (pieces.hasNext()) {
-        out.write(pieces.next());
-      }
-    };
-    return Response.ok(reply, job.isScript() ? "application/sql;charset=UTF-8" : "application/x-ndjson")
-        .header("Tailrace-Truncated", job.truncated()).build();
+    StreamingOutput reply =
+        out -> {
+          while (pieces.hasNext()) {
+            out.write(pieces.next());
+          }
+        };
+    return Response.ok(
+            reply, job.isScript() ? "application/sql;charset=UTF-8" : "application/x-ndjson")
+        .header("Tailrace-Truncated", job.truncated())
+        .build();
   }
 
   @DELETE

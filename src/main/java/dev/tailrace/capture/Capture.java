@@ -33,7 +33,8 @@ public final class Capture {
   private final FanOut fanOut = new FanOut(tables);
   private final Watch watch;
   private final SnapshotDesk snapshots;
-  private final Inlet inlet; private final CaptureLoop loop;
+  private final Inlet inlet;
+  private final CaptureLoop loop;
 
   Capture(
       SourceDefinition definition,
@@ -49,7 +50,8 @@ public final class Capture {
     this.log = source.log(registered.logName(), tables);
     this.watch = new Watch(log, fanOut, status);
     this.snapshots = new SnapshotDesk(store.snapshots(definition.name()), log, tables);
-    this.inlet = new Inlet(log, fanOut); this.loop =
+    this.inlet = new Inlet(log, fanOut);
+    this.loop =
         new CaptureLoop(
             definition.name(), source, log, tables, fanOut, watch, snapshots, inlet, store, status);
     tables.reportOmissionsTo((table, what, rows) -> {
@@ -65,9 +67,11 @@ public final class Capture {
     return snapshots;
   }
 
-  public Inlet inlet() { return inlet; }
+  public Inlet inlet() {
+    return inlet;
+  }
 
-public SourceLog log() {
+  public SourceLog log() {
     return log;
   }
 

@@ -33,7 +33,8 @@ final class CaptureLoop {
   private final StoredTables tables;
   private final FanOut fanOut;
   private final Watch watch;
-  private final SnapshotDesk desk; private final Inlet inlet;
+  private final SnapshotDesk desk;
+  private final Inlet inlet;
   private final SourceStore store;
   private final SourceStatus status;
   private final Signal stopping = new Signal();
@@ -47,7 +48,11 @@ final class CaptureLoop {
       StoredTables tables,
       FanOut fanOut,
       Watch watch,
-      SnapshotDesk desk, Inlet inlet, SourceStore store, SourceStatus status) { this.inlet = inlet;
+      SnapshotDesk desk,
+      Inlet inlet,
+      SourceStore store,
+      SourceStatus status) {
+    this.inlet = inlet;
     this.desk = desk;
     this.name = name;
     this.source = source;
@@ -171,7 +176,8 @@ final class CaptureLoop {
         running.repeat(
             desk.alarm,
             new Snapshots(desk, log, tables, fanOut, splice, checkpointer, ownership)::round);
-        running.repeat(inlet.alarm, () -> inlet.round(splice, ended)); running.run(
+        running.repeat(inlet.alarm, () -> inlet.round(splice, ended));
+        running.run(
             fanOut.furthest(progress.checkpoint().position().epoch()),
             batch -> {
               status.scanned(batch);

@@ -34,7 +34,8 @@ final class FanOut {
   interface Entrance {
     /// Completes when every consumer that has a share in the batch has taken it.
     ///
-    /// @param only the one consumer that it is for, or null for all. Unless it is a snapshot's, that consumer gets it whatever its tables are.
+    /// @param only the one consumer that it is for, or null for all. Unless it is a snapshot's,
+    ///   that consumer gets it whatever its tables are.
     Uni<Void> offer(ChangeBatch batch, @Nullable String only);
   }
 
@@ -138,7 +139,8 @@ final class FanOut {
 
   private Uni<Void> offer(ChangeBatch batch, @Nullable String only, int from) {
     Routes used = routes();
-    Map<Lane, List<Change>> shares = only == null || batch.snapshot() ? split(batch, used) : whole(batch);
+    Map<Lane, List<Change>> shares =
+        only == null || batch.snapshot() ? split(batch, used) : whole(batch);
     shares.keySet().removeIf(lane -> only != null && !only.equals(lane.consumer.name()));
     return all(shares.keySet().stream().map(lane -> lane.consumer.room()).toList())
         .chain(this::memory)
@@ -173,11 +175,12 @@ final class FanOut {
   }
 
   private synchronized Map<Lane, List<Change>> whole(ChangeBatch batch) {
- var shares = new HashMap<Lane, List<Change>>();
- lanes.values().forEach(lane -> shares.put(lane, batch.changes()));
- return shares; }
+    var shares = new HashMap<Lane, List<Change>>();
+    lanes.values().forEach(lane -> shares.put(lane, batch.changes()));
+    return shares;
+  }
 
-private static Map<Lane, List<Change>> split(ChangeBatch batch, Routes routes) {
+  private static Map<Lane, List<Change>> split(ChangeBatch batch, Routes routes) {
     var shares = new HashMap<Lane, List<Change>>();
     List<Change> changes = batch.changes();
     int start = 0;

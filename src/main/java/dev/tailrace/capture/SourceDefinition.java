@@ -4,7 +4,9 @@ import dev.tailrace.change.Credentials;
 import dev.tailrace.change.Failure;
 import dev.tailrace.postgres.PostgresUrl;
 import dev.tailrace.settings.Settings;
+import dev.tailrace.source.DatabaseUrl;
 import dev.tailrace.source.Source;
+import dev.tailrace.source.postgres.PostgresDatabaseUrl;
 import dev.tailrace.source.postgres.PostgresSource;
 import io.vertx.mutiny.core.Vertx;
 import java.util.Locale;
@@ -35,8 +37,7 @@ public record SourceDefinition(String name, PostgresUrl url, @Nullable String cr
 
   /// Opens no connection yet.
   public Source connect(Vertx vertx, Credentials credentials) {
-    return new PostgresSource(
-        vertx, login(credentials));
+    return new PostgresSource(vertx, login(credentials));
   }
 
   /// Slots are named across a whole server, where several homes may each have a source of this
@@ -56,8 +57,12 @@ public record SourceDefinition(String name, PostgresUrl url, @Nullable String cr
     return PostgresUrl.parse(text);
   }
 
-/// Its tables, apart from its log.
-public DatabaseUrl database(Credentials credentials) { return new PostgresDatabaseUrl(login(credentials)); }
+  /// Its tables, apart from its log.
+  public DatabaseUrl database(Credentials credentials) {
+    return new PostgresDatabaseUrl(login(credentials));
+  }
 
-private PostgresUrl login(Credentials credentials) { return credential instanceof String login ? url.withLogin(() -> credentials.get(login)) : url; }
+  private PostgresUrl login(Credentials credentials) {
+    return credential instanceof String login ? url.withLogin(() -> credentials.get(login)) : url;
+  }
 }

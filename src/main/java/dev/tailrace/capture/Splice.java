@@ -14,12 +14,13 @@ import dev.tailrace.source.TableReader;
 import io.smallrye.mutiny.Uni;
 import java.nio.ByteBuffer;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArraySet;
 import java.util.function.Supplier;
-import org.jspecify.annotations.Nullable;
 
 /// The place between the log and the [FanOut] where a snapshot's rows, or a diff's, come in.
 ///
@@ -59,8 +60,6 @@ final class Splice {
     }
   }
 
-  
-
   private static final TableName MARKS = TableName.ofMessages(TableReader.MARK_PREFIX);
 
   private final FanOut.Entrance entrance;
@@ -86,12 +85,15 @@ final class Splice {
   /// short.
   Supplier<Stop> mark(TableReader reader) {
     String text = UUID.randomUUID().toString();
-    var stop = new CompletableFuture<Stop>(); var mark = ByteBuffer.wrap(text.getBytes(UTF_8)); awaited.put(mark, stop);
+    var stop = new CompletableFuture<Stop>();
+    var mark = ByteBuffer.wrap(text.getBytes(UTF_8));
+    awaited.put(mark, stop);
     try {
       reader.mark(text);
     } catch (RuntimeException e) {
       // It may have been written all the same.
-      awaited.remove(mark); var _ = stop.thenAccept(Stop::close);
+      awaited.remove(mark);
+      var _ = stop.thenAccept(Stop::close);
       throw e;
     }
     return () -> Uni.createFrom().completionStage(stop).await().indefinitely();
@@ -110,7 +112,8 @@ final class Splice {
         touched.add(table.id());
       }
       if (marks
-          && awaited.remove(ByteBuffer.wrap(requireNonNull(change.after()).bytesOf(0))) instanceof CompletableFuture<Stop> mark) {
+          && awaited.remove(ByteBuffer.wrap(requireNonNull(change.after()).bytesOf(0)))
+              instanceof CompletableFuture<Stop> mark) {
         return stopAt(at, batch, mark);
       }
       for (Unseen each : noting) {

@@ -1,6 +1,7 @@
 package dev.tailrace.change;
 
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /// A table as it was when a change was written. Changes share an instance until the table changes,
 /// so whatever is derived from one can be kept by identity.
@@ -15,10 +16,17 @@ public final class TableSchema {
   /// @param id the database's own number for the table, which survives a rename
   /// @param key the key's columns, as indexes into `columns`; empty for a keyless table
   public TableSchema(long id, TableName name, List<Column> columns, List<Integer> key) {
- this(id, name, columns, key, null); }
+    this(id, name, columns, key, null);
+  }
 
- private TableSchema(long id, TableName name, List<Column> columns, List<Integer> key, @Nullable TableName comparedWith) {
- this.comparedWith = comparedWith; this.id = id;
+  private TableSchema(
+      long id,
+      TableName name,
+      List<Column> columns,
+      List<Integer> key,
+      @Nullable TableName comparedWith) {
+    this.comparedWith = comparedWith;
+    this.id = id;
     this.name = name;
     this.columns = List.copyOf(columns);
     this.key = List.copyOf(key);
@@ -40,13 +48,19 @@ public final class TableSchema {
     return key;
   }
 
-/// The schema of the differences from an older table. All such share one id, which no table has, so that
-/// what is kept by id neither grows nor loses a captured table's entry.
-public TableSchema differingFrom(TableName old) { return new TableSchema(0, name, columns, key, old); }
+  /// The schema of the differences from an older table. All such share one id, which no table has,
+  /// so that what is kept by id neither grows nor loses a captured table's entry.
+  public TableSchema differingFrom(TableName old) {
+    return new TableSchema(0, name, columns, key, old);
+  }
 
-/// The table that the old rows are from, if the changes are differences and not the log's.
-public @Nullable TableName comparedWith() { return comparedWith; }
+  /// The table that the old rows are from, if the changes are differences and not the log's.
+  public @Nullable TableName comparedWith() {
+    return comparedWith;
+  }
 
-/// The tables whose values its changes hold.
-public List<TableName> origins() { return comparedWith == null ? List.of(name) : List.of(name, comparedWith); }
+  /// The tables whose values its changes hold.
+  public List<TableName> origins() {
+    return comparedWith == null ? List.of(name) : List.of(name, comparedWith);
+  }
 }

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.tailrace.change.Failure;
 import dev.tailrace.change.Row;
+import dev.tailrace.change.TableName;
 import dev.tailrace.change.TableSchema;
 import dev.tailrace.postgres.TextConnection;
 import dev.tailrace.source.DatabaseUrl;
@@ -78,6 +79,10 @@ public final class Diff implements AutoCloseable {
   /// column that OLD lacks.
   public TableSchema schema() {
     return layout.schema();
+  }
+
+  TableName oldName() {
+    return pairing.old().schema().name();
   }
 
   /// Gives the differences in no particular order, and none if a key is null or a duplicate.

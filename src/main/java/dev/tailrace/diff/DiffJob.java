@@ -1,5 +1,23 @@
 package dev.tailrace.diff;
 
+import dev.tailrace.capture.Backoff;
+import dev.tailrace.change.Change;
+import dev.tailrace.change.Failure;
+import dev.tailrace.change.Rejection;
+import dev.tailrace.change.Signal;
+import dev.tailrace.change.TableSchema;
+import dev.tailrace.change.Transaction;
+import dev.tailrace.event.ChangeData;
+import dev.tailrace.group.GroupInlet;
+import io.vertx.mutiny.core.Vertx;
+import java.time.Duration;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Consumer;
+import java.util.function.LongConsumer;
+import org.jboss.logging.Logger;
+import org.jspecify.annotations.Nullable;
+
 /// One job on this instance: a virtual thread that compares, and one that tells the home database
 /// that it still does.
 final class DiffJob {
@@ -25,15 +43,18 @@ final class DiffJob {
   /// Returns when the job has ended.
   void run(Vertx vertx, DiffJobSides sides, GroupInlet inlet) {
     var result = new CompletableFuture<Summary>();
-    Thread worker = Thread.ofVirtual().name("diff-" + id).start(() -> {
-      try {
-        result.complete(compare(vertx, sides, inlet));
-      } catch (RuntimeException | Error e) {
-        result.completeExceptionally(e);
-      } finally {
-        ended.raise();
-      }
-    });
+    Thread worker =
+        Thread.ofVirtual()
+            .name("diff-" + id)
+            .start(() -> {
+              try {
+                result.complete(compare(vertx, sides, inlet));
+              } catch (RuntimeException | Error e) {
+                result.completeExceptionally(e);
+              } finally {
+                ended.raise();
+              }
+            });
     while (!ended.await(PULSE)) {
       if (!isWanted()) {
         cancelled.raise();
@@ -55,7 +76,9 @@ final class DiffJob {
   }
 
   private Summary compare(Vertx vertx, DiffJobSides sides, GroupInlet inlet) {
-    try (Diff opened = Diff.open(vertx, sides.resolve(request.old()), sides.resolve(request.now()), request.options())) {
+    try (Diff opened =
+        Diff.open(
+            vertx, sides.resolve(request.old()), sides.resolve(request.now()), request.options())) {
       diff = opened;
       LongConsumer progress = rows -> rowsRead = rows;
       return switch (request.goal()) {
@@ -63,7 +86,8 @@ final class DiffJob {
         case DiffJobRequest.Goal.Script() -> kept(opened.script(output, progress));
         case DiffJobRequest.Goal.Changes() -> kept(opened.run(lines(opened.schema()), progress));
         case DiffJobRequest.Goal.Send(String group) -> {
-          var events = new DiffJobEvents(inlet, group, opened.schema().differingFrom(opened.oldName()));
+          var events =
+              new DiffJobEvents(inlet, group, opened.schema().differingFrom(opened.oldName()));
           Summary found = opened.run(events, progress);
           events.flush();
           yield found;
@@ -73,7 +97,21 @@ final class DiffJob {
   }
 
   private Consumer<Difference> lines(TableSchema table) {
-    LINES
+    var data = new ChangeData(table);
+    var ordinal = new AtomicLong();
+    return difference -> {
+      if (!output.isTruncated()) {
+        output.addLine(
+            data.json(
+                new Change(
+                    difference.operation(),
+                    table,
+                    Transaction.NONE,
+                    ordinal.incrementAndGet(),
+                    difference.before(),
+                    difference.after())));
+      }
+    };
   }
 
   private Summary kept(Summary found) {
@@ -104,9 +142,13 @@ final class DiffJob {
   }
 
   private String explain(Throwable error) {
-    if (cancelled.isRaised()) { return "The instance that ran it was stopped.\nStart it again."; }
-if (error instanceof Failure || error instanceof Rejection) { return String.valueOf(error.getMessage()); }
-LOG.errorf(error, "Diff %d failed.", id);
-return "It failed with " + error.getClass().getSimpleName() + ".\nThe service's log has more.";
+    if (cancelled.isRaised()) {
+      return "The instance that ran it was stopped.\nStart it again.";
+    }
+    if (error instanceof Failure || error instanceof Rejection) {
+      return String.valueOf(error.getMessage());
+    }
+    LOG.errorf(error, "Diff %d failed.", id);
+    return "It failed with " + error.getClass().getSimpleName() + ".\nThe service's log has more.";
   }
 }

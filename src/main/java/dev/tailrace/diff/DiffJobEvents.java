@@ -1,5 +1,11 @@
 package dev.tailrace.diff;
 
+import dev.tailrace.change.TableSchema;
+import dev.tailrace.group.GroupInlet;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Consumer;
+
 /// Gathers differences into batches for a group.
 final class DiffJobEvents implements Consumer<Difference> {
   /// The most that the source's log waits for, unless one row is larger.
@@ -9,19 +15,18 @@ final class DiffJobEvents implements Consumer<Difference> {
   private final String group;
   private final TableSchema table;
   private final List<GroupInlet.Edit> batch = new ArrayList<>();
-  private final int[] columns;
+
   private long bytes;
 
   DiffJobEvents(GroupInlet inlet, String group, TableSchema table) {
     this.inlet = inlet;
     this.group = group;
     this.table = table;
-    this.columns = IntStream.range(0, table.columns().size()).toArray();
   }
 
   @Override
   public void accept(Difference difference) {
-    batch.add(new GroupInlet.Edit(difference.operation(), detached(difference.before()), detached(difference.after())));
+    batch.add(new GroupInlet.Edit(difference.operation(), difference.before(), difference.after()));
     bytes += batch.getLast().bytes(table);
     if (bytes >= BATCH_BYTES) {
       flush();
@@ -35,10 +40,5 @@ final class DiffJobEvents implements Consumer<Difference> {
       batch.clear();
       bytes = 0;
     }
-  }
-
-  /// A row may be a slice of a whole read, which it would keep in memory.
-  private @Nullable Row detached(@Nullable Row row) {
-    return row == null ? null : row.copy(columns, new byte[columns.length][]);
   }
 }

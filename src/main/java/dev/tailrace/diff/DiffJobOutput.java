@@ -1,5 +1,11 @@
 package dev.tailrace.diff;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.tailrace.change.Failure;
+import java.io.ByteArrayOutputStream;
+import java.util.Arrays;
+
 /// What a job keeps of its result, on its way to the home database.
 final class DiffJobOutput implements Appendable {
   private static final int MAX_MEGABYTES = 8;
@@ -21,8 +27,14 @@ final class DiffJobOutput implements Appendable {
     return size > (long) MAX_MEGABYTES << 20;
   }
 
+  void addLine(byte[] text) {
+    byte[] line = Arrays.copyOf(text, text.length + 1);
+    line[text.length] = '\n';
+    add(line);
+  }
+
   /// Keeps all of the bytes, or none.
-  void add(byte[] bytes) {
+  private void add(byte[] bytes) {
     size += bytes.length;
     if (!isTruncated()) {
       piece.writeBytes(bytes);
@@ -42,7 +54,9 @@ final class DiffJobOutput implements Appendable {
   public Appendable append(CharSequence text) {
     add(text.toString().getBytes(UTF_8));
     if (isTruncated()) {
-      throw Failure.invalid("The script is longer than the %d MB that a job keeps.\nNarrow it with where, apply it, or print it with tailrace diff.".formatted(MAX_MEGABYTES));
+      throw Failure.invalid(
+          "The script is longer than the %d MB that a job keeps.\nNarrow it with where, apply it, or print it with tailrace diff."
+              .formatted(MAX_MEGABYTES));
     }
     return this;
   }

@@ -1,5 +1,19 @@
 package dev.tailrace.diff;
 
+import dev.tailrace.change.Rejection;
+import dev.tailrace.change.Signal;
+import dev.tailrace.group.GroupInlet;
+import dev.tailrace.group.Registry;
+import dev.tailrace.postgres.PostgresUrl;
+import dev.tailrace.settings.Settings;
+import io.vertx.mutiny.core.Vertx;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.Stream;
+
 /// Diffs that the service runs. Each method waits, and is for a virtual thread.
 public final class DiffJobs implements AutoCloseable {
   private static final Duration CLOSING = Duration.ofSeconds(5);
@@ -43,15 +57,25 @@ public final class DiffJobs implements AutoCloseable {
     return store.get(id);
   }
 
-  /// A job's changes as lines of JSON, or its script, in pieces that are read as they are asked for.
+  /// A job's changes as lines of JSON, or its script, in pieces that are read as they are asked
+  /// for.
   public Stream<byte[]> output(DiffJobReport job) {
     if (!job.state().equals("done")) {
-      throw Rejection.conflict("id", "The diff %d %s.".formatted(job.id(), job.problem() == null ? "is still running" : "has failed"));
+      throw Rejection.conflict(
+          "id",
+          "The diff %d %s."
+              .formatted(job.id(), job.problem() == null ? "is still running" : "has failed"));
     }
     if (store.piece(job.id(), 0).isEmpty()) {
-      throw Rejection.conflict("id", "The diff %d has applied or sent its changes, and keeps only their counts.".formatted(job.id()));
+      throw Rejection.conflict(
+          "id",
+          "The diff %d has applied or sent its changes, and keeps only their counts."
+              .formatted(job.id()));
     }
-    return Stream.iterate(0, piece -> piece + 1).map(piece -> store.piece(job.id(), piece)).takeWhile(Optional::isPresent).map(Optional::orElseThrow);
+    return Stream.iterate(0, piece -> piece + 1)
+        .map(piece -> store.piece(job.id(), piece))
+        .takeWhile(Optional::isPresent)
+        .map(Optional::orElseThrow);
   }
 
   /// If it is running, its instance cancels it within a second.

@@ -7,6 +7,7 @@ import dev.tailrace.capture.Attachment;
 import dev.tailrace.capture.Budget;
 import dev.tailrace.capture.Capture;
 import dev.tailrace.capture.Captures;
+import dev.tailrace.capture.SourceDefinition;
 import dev.tailrace.change.Credentials;
 import dev.tailrace.change.Failure;
 import dev.tailrace.change.Rejection;
@@ -18,6 +19,7 @@ import dev.tailrace.store.StoredGroup;
 import io.vertx.mutiny.core.Vertx;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.concurrent.ConcurrentSkipListMap;
@@ -163,7 +165,11 @@ public final class Registry implements AutoCloseable {
     monitor.removeGroup(group.stored().name());
   }
 
-/// A source's definition, whether it is enabled or not.
-public Optional<SourceDefinition> source(String name) {
- return captures.find(name).map(Capture::definition).or(() -> Optional.ofNullable(declared.sources().get(name))); }
+  /// A source's definition, whether it is enabled or not.
+  public Optional<SourceDefinition> source(String name) {
+    return captures
+        .find(name)
+        .map(Capture::definition)
+        .or(() -> Optional.ofNullable(declared.sources().get(name)));
+  }
 }

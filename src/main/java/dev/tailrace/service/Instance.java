@@ -1,5 +1,6 @@
 package dev.tailrace.service;
 
+import dev.tailrace.diff.DiffJobs;
 import dev.tailrace.group.Declarations;
 import dev.tailrace.group.Registry;
 import dev.tailrace.monitor.Monitor;
@@ -19,7 +20,8 @@ public final class Instance implements AutoCloseable {
   private final Feeds feeds;
   private final SqlSessions sessions;
   private final StreamOperations streams;
-  private final Scheduler scheduler; private final DiffJobs diffs;
+  private final Scheduler scheduler;
+  private final DiffJobs diffs;
 
   public Instance(
       Vertx vertx,
@@ -36,7 +38,8 @@ public final class Instance implements AutoCloseable {
     this.sessions =
         new SqlSessions(new Database(vertx, login, "Cannot run SQL in"), registry.home(), feeds);
     this.streams = new StreamOperations(registry.home(), feeds, sessions, registry::enabled);
-    this.scheduler = new Scheduler(registry.home().database(), sessions, monitor.addTasks()); this.diffs = new DiffJobs(vertx, registry, login);
+    this.scheduler = new Scheduler(registry.home().database(), sessions, monitor.addTasks());
+    this.diffs = new DiffJobs(vertx, registry, login);
   }
 
   /// Starts everything, or nothing. After a failure it may be called again.
@@ -60,15 +63,18 @@ public final class Instance implements AutoCloseable {
     return streams;
   }
 
-  public DiffJobs diffs() { return diffs; }
+  public DiffJobs diffs() {
+    return diffs;
+  }
 
-public TaskOperations tasks() {
+  public TaskOperations tasks() {
     return scheduler.operations();
   }
 
   @Override
   public void close() {
-    diffs.close(); scheduler.close();
+    diffs.close();
+    scheduler.close();
     sessions.close();
     registry.close();
   }

@@ -66,10 +66,11 @@ final class OptionsByTable {
   /// that here would fail at the first restart, so a table is refused whenever it could be one that
   /// has slipped from under an entry. A table that the group names in full is taken at its name.
   void refuseIfRenamed(TableSchema table, Projection projection) {
-    table.origins().forEach(name -> refuseIfRenamed(name, table, projection)); }
+    table.origins().forEach(name -> refuseIfRenamed(name, table, projection));
+  }
 
-private void refuseIfRenamed(TableName name, TableSchema table, Projection projection) {
-List<TablePattern> selectors = tables.matching(name);
+  private void refuseIfRenamed(TableName name, TableSchema table, Projection projection) {
+    List<TablePattern> selectors = tables.matching(name);
     if (Stream.concat(selectors.stream(), index.matching(name).stream())
         .anyMatch(pattern -> !pattern.hasWildcard())) {
       return;
@@ -79,13 +80,15 @@ List<TablePattern> selectors = tables.matching(name);
         continue;
       }
       if (selectors.isEmpty() && table.comparedWith() != null) {
- if (exposed(table, projection, entry) instanceof String column) {
-   throw Failure.refused("""
-   %s would send its column %s, which the options for %s hide: it may be a copy, a view or a partition of that table.
-   Add %1$s to the group's tables with an entry of its own in table-options, or use another group.\
-   """.formatted(name, TableName.quote(column), entry.pattern()));
- }
- } else if (selectors.isEmpty()) {
+        if (exposed(table, projection, entry) instanceof String column) {
+          throw Failure.refused(
+              """
+              %s would send its column %s, which the options for %s hide: it may be a copy, a view or a partition of that table.
+              Add %1$s to the group's tables with an entry of its own in table-options, or use another group.\
+              """
+                  .formatted(name, TableName.quote(column), entry.pattern()));
+        }
+      } else if (selectors.isEmpty()) {
         throw Failure.refused(
             """
             %s was renamed, and may be a table that the options for %s are meant for.

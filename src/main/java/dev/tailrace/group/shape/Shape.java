@@ -105,7 +105,11 @@ public final class Shape {
   }
 
   private TableShape derive(TableSchema table) {
-    List<TableOptions> entries = table.origins().stream().flatMap(name -> options.matching(name).stream()).distinct().toList();
+    List<TableOptions> entries =
+        table.origins().stream()
+            .flatMap(name -> options.matching(name).stream())
+            .distinct()
+            .toList();
     entries.forEach(entry -> entry.requireColumns(table));
     var projection = new Projection(table, entries);
     options.refuseIfRenamed(table, projection);

@@ -78,8 +78,11 @@ record TableOptions(
     named()
         .forEach((column, option) -> {
           // A diff may pair two tables' columns whose names differ in letter case.
-boolean excused = mayBeMissing.contains(column) && (table.comparedWith() == null || present.stream().noneMatch(column::equalsIgnoreCase));
-if (!present.contains(column) && !excused) {
+          boolean excused =
+              mayBeMissing.contains(column)
+                  && (table.comparedWith() == null
+                      || present.stream().noneMatch(column::equalsIgnoreCase));
+          if (!present.contains(column) && !excused) {
             throw Failure.refused(
                 """
                 %s has no column %s, which the %s for %s names.
