@@ -1,5 +1,6 @@
 package dev.tailrace.stream;
 
+import dev.tailrace.change.Failure;
 import dev.tailrace.postgres.Database;
 import dev.tailrace.postgres.Scripts;
 import dev.tailrace.postgres.Sql;
@@ -55,12 +56,18 @@ public final class SqlSessions implements AutoCloseable {
     }
     try (var connection = TextConnection.open(home.database())) {
       // Its owner could put functions there that every statement would call.
-if (!connection.rows("SELECT FROM pg_namespace WHERE nspname = 'tailrace_sql' AND NOT pg_has_role(nspowner, (SELECT nspowner FROM pg_namespace WHERE nspname = 'tailrace'), 'MEMBER')").isEmpty()) { throw foreignSchema(); }
-for (String front : FRONTS) {
-        try { connection.run(
-                "SELECT pg_advisory_xact_lock(hashtext('tailrace.migrations')), set_config('tailrace.sql_login', %s, true);"
-                        .formatted(Sql.literal(login()))
-                    + Scripts.read(SqlSessions.class, front));
+      if (!connection
+          .rows(
+              "SELECT FROM pg_namespace WHERE nspname = 'tailrace_sql' AND NOT pg_has_role(nspowner, (SELECT nspowner FROM pg_namespace WHERE nspname = 'tailrace'), 'MEMBER')")
+          .isEmpty()) {
+        throw foreignSchema();
+      }
+      for (String front : FRONTS) {
+        try {
+          connection.run(
+              "SELECT pg_advisory_xact_lock(hashtext('tailrace.migrations')), set_config('tailrace.sql_login', %s, true);"
+                      .formatted(Sql.literal(login()))
+                  + Scripts.read(SqlSessions.class, front));
         } catch (SqlError e) {
           LOG.warnf(
               "Some of Snowflake's and SQL Server's names are missing from SQL: %s. Give the home's login CREATE on its database, and restart.",
@@ -71,5 +78,11 @@ for (String front : FRONTS) {
     installed = true;
   }
 
-private Failure foreignSchema() { return home.database().errors().invalid("another role owns the schema tailrace_sql", "Drop that schema, and Tailrace makes its own."); }
+  private Failure foreignSchema() {
+    return home.database()
+        .errors()
+        .invalid(
+            "another role owns the schema tailrace_sql",
+            "Drop that schema, and Tailrace makes its own.");
+  }
 }

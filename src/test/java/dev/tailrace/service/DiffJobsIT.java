@@ -160,7 +160,8 @@ class DiffJobsIT extends StreamScenario {
       db.execute("UPDATE tailrace.diff_jobs SET seen_at = seen_at - interval '20 seconds'");
       assertThat(ended(job).get("problem").asText()).contains("died");
     }
-    assertThat(counts(done(", 'group': 'out'"))).containsOnly(1L); }
+    assertThat(counts(done(", 'group': 'out'"))).containsOnly(1L);
+  }
 
   @Test
   void sendsBatchesInOrderWithTheGroupsOtherEventsAndASnapshot() {
@@ -214,7 +215,17 @@ class DiffJobsIT extends StreamScenario {
         .containsExactly("INSERT REDACTED", "UPDATE REDACTED", "UPDATE REDACTED");
     assertThat(problem("{'group': 'out', 'old': '{copy}', 'new': '{peek}'}"))
         .contains("\"email\"", "public.people hide");
-    assertThat(service.command(ServiceScenario.WITH_TOKEN, "diff", named("{old}"), named("{new}"), "--group", "out")).startsWith("1\n").contains("inserts: 1, updates: 1, deletes: 1"); assertThat(service.output()).doesNotContain("hidden@");
+    assertThat(
+            service.command(
+                ServiceScenario.WITH_TOKEN,
+                "diff",
+                named("{old}"),
+                named("{new}"),
+                "--group",
+                "out"))
+        .startsWith("1\n")
+        .contains("inserts: 1, updates: 1, deletes: 1");
+    assertThat(service.output()).doesNotContain("hidden@");
   }
 
   @Test
