@@ -113,7 +113,8 @@ final class TableLookup {
               type.codec(),
               rows.get(at).getInteger(3),
               true,
-              null));
+              null,
+              false));
       if (rows.get(at).getInteger(4) instanceof Integer place) {
         key.put(place, at);
       }
