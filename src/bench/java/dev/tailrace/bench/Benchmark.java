@@ -74,6 +74,7 @@ public final class Benchmark {
           case "snapshot" ->
               new Throughput(postgres, kafka, readers, rounds)
                   .measure(Workload.ORDERS.snapshotOf((int) (1e6 * scale)));
+          case "poll" -> new Polls(postgres).measure(scale);
           case "scale" -> new Scale(postgres, kafka).measure(scale);
           case "streams" -> new Streams(postgres, rounds).measure(scale);
           default ->

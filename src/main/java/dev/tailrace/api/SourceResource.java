@@ -42,7 +42,7 @@ public class SourceResource {
   @Path("{name}/enable")
   @Operation(
       summary =
-          "Makes the source's slot. Only a source that is not in the configuration file takes a body")
+          "Makes the source's slot, unless it is polled. Only a source that is not in the configuration file takes a body")
   @RequestBody(
       content =
           @Content(

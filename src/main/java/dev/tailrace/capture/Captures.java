@@ -46,7 +46,7 @@ public final class Captures implements AutoCloseable {
     if (stored != null) {
       tables.load(home.sources().tables(stored.name()));
     }
-    try (Source source = definition.connect(vertx, credentials)) {
+    try (Source source = definition.connect(vertx, credentials, home)) {
       source.checkServer();
       SourceLog log = source.log(logName, tables);
       if (stored == null) {
@@ -65,7 +65,8 @@ public final class Captures implements AutoCloseable {
 
   /// Fails while another instance reads the source. One that is down has no reader.
   public void requireUnread(SourceDefinition definition, StoredSource stored) {
-    try (Source source = definition.connect(vertx, credentials)) {
+    definition.requireSameKind(stored);
+    try (Source source = definition.connect(vertx, credentials, home)) {
       SourceLog log = source.log(stored.logName(), new StoredTables());
       if (isRead(log)) {
         log.requireUnread();
@@ -91,6 +92,9 @@ public final class Captures implements AutoCloseable {
     var findings = new ArrayList<Finding>();
     var tables = new StoredTables();
     try (source) {
+      if (stored != null) {
+        definition.requireSameKind(stored);
+      }
       SourceLog log =
           source.log(stored == null ? definition.newLogName() : stored.logName(), tables);
       findings.addAll(source.examine());
@@ -135,7 +139,7 @@ public final class Captures implements AutoCloseable {
   ///
   /// @param settings what defines it, unless the configuration file does
   public StoredSource register(Checked checked, @Nullable JsonNode settings) {
-    try (Source source = checked.definition().connect(vertx, credentials)) {
+    try (Source source = checked.definition().connect(vertx, credentials, home)) {
       return home.sources()
           .register(checked.definition().name(), source.address(), checked.logName(), settings);
     }
@@ -147,7 +151,7 @@ public final class Captures implements AutoCloseable {
         new Capture(
             definition,
             registered,
-            definition.connect(vertx, credentials),
+            definition.connect(vertx, credentials, home),
             home.sources(),
             monitor.addSource(definition.name()));
     enabled.put(definition.name(), capture);

@@ -35,7 +35,7 @@ public record Declarations(
     root.get("sql").allowOnly("credential");
     Settings login = root.get("sql").get("credential");
     var sources = new TreeMap<String, SourceDefinition>();
-    sources.put(SourceDefinition.MAIN, new SourceDefinition(SourceDefinition.MAIN, home, null));
+    sources.put(SourceDefinition.MAIN, SourceDefinition.main(home));
     root.get("sources")
         .named()
         .forEach((name, source) -> sources.put(name, SourceDefinition.read(name, source)));

@@ -117,7 +117,8 @@ public final class Doctor {
                 .filter(group -> group.source().equals(name))
                 .flatMap(group -> group.tables().patterns().stream())
                 .toList());
-    findings.addAll(Captures.examine(source.connect(vertx, vault), source, tables, stored, home));
+    findings.addAll(
+        Captures.examine(source.connect(vertx, vault, home), source, tables, stored, home));
   }
 
   private List<Finding> examineGroup(GroupDefinition group) {

@@ -46,7 +46,11 @@ public final class SourceOperations {
           name,
           capture.definition().url().toString(),
           state,
-          status.problem().or(status.streams()::problem).orElse(null),
+          status
+              .problem()
+              .or(status.streams()::problem)
+              .or(() -> capture.log().problems().stream().findFirst())
+              .orElse(null),
           status.retainedBytes());
     }
     if (registry.declared.sources().get(name) instanceof SourceDefinition source) {

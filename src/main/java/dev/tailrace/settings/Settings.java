@@ -7,6 +7,8 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.tailrace.change.Failure;
 import java.io.File;
 import java.nio.file.Path;
+import java.time.Duration;
+import java.time.temporal.ChronoUnit;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -26,6 +28,7 @@ public final class Settings {
 
   private static final Pattern NAME = Pattern.compile("[A-Za-z0-9][A-Za-z0-9_.-]{0,127}");
 
+  private static final Pattern TIME = Pattern.compile("(\\d{1,9}) ?(ms|[smhd])");
   private static final Pattern SIZE =
       Pattern.compile("(?i)(\\d{1,15}(?:\\.\\d+)?) ?(?:([KMGT])i?)?B?");
 
@@ -214,6 +217,23 @@ public final class Settings {
     int power =
         size.group(2) == null ? 0 : 1 + "KMGT".indexOf(size.group(2).toUpperCase(Locale.ROOT));
     return (long) Math.scalb(Double.parseDouble(size.group(1)), 10 * power);
+  }
+
+  /// A time such as `500ms`, `30s`, `5m`, `2h` or `1d`.
+  public Duration duration() {
+    Matcher time = TIME.matcher(text().strip().toLowerCase(Locale.ROOT));
+    if (!time.matches()) {
+      throw invalid("Expected a time with its unit, such as 30s, 5m or 1h.");
+    }
+    return Duration.of(
+        Long.parseLong(time.group(1)),
+        switch (time.group(2)) {
+          case "ms" -> ChronoUnit.MILLIS;
+          case "s" -> ChronoUnit.SECONDS;
+          case "m" -> ChronoUnit.MINUTES;
+          case "h" -> ChronoUnit.HOURS;
+          default -> ChronoUnit.DAYS;
+        });
   }
 
   public boolean flag(boolean otherwise) {

@@ -50,6 +50,11 @@ public interface SourceLog {
   /// What is wrong or unwise in the server and the selected tables. Changes nothing.
   List<Finding> examine(TableSelection selection);
 
+  /// Why some tables are not being captured, while the others are. It never waits.
+  default List<String> problems() {
+    return List.of();
+  }
+
   /// Fails unless a text is one condition on a table.
   void checkCondition(long table, String condition);
 

@@ -24,6 +24,9 @@ public interface Tables extends AutoCloseable {
 
   long estimatedRows(TableSchema table);
 
+  /// Whether it hides rows from some roles, though perhaps not from this one.
+  boolean hasRowSecurity(TableSchema table);
+
   /// Reads in bounded memory, and fails rather than read a part under row-level security.
   ///
   /// @param condition in the database's SQL

@@ -2,6 +2,7 @@ package dev.tailrace.stream;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.tailrace.postgres.BinaryCopy;
 import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 

@@ -11,6 +11,8 @@ import dev.tailrace.change.Operation;
 import dev.tailrace.change.Position;
 import dev.tailrace.change.Row;
 import dev.tailrace.change.TableSchema;
+import dev.tailrace.postgres.BinaryCopy;
+import dev.tailrace.postgres.Cells;
 import dev.tailrace.postgres.ServerError;
 import dev.tailrace.postgres.SqlError;
 import dev.tailrace.postgres.TextConnection;

@@ -2,6 +2,7 @@ package dev.tailrace.stream;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.tailrace.postgres.BinaryCopy;
 import dev.tailrace.postgres.Sql;
 import dev.tailrace.postgres.TextConnection;
 import java.util.ArrayDeque;

@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.tailrace.change.Failure;
 import dev.tailrace.group.GroupDefinition;
+import dev.tailrace.source.postgres.PostgresDatabaseUrl;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -55,7 +56,11 @@ class ConfigurationTest {
   @MethodSource("savedInOtherWays")
   void readsAFileHoweverItWasSaved(byte[] file) throws IOException {
     Configuration configuration = load(file);
-    assertThat(configuration.declared().sources().get("shop").url().connectOptions(0).getPassword())
+    assertThat(
+            ((PostgresDatabaseUrl) configuration.declared().sources().get("shop").url())
+                .url()
+                .connectOptions(0)
+                .getPassword())
         .isEqualTo("a/b: #c%");
     GroupDefinition group = configuration.declared().groups().getFirst();
     assertThat(group.source()).isEqualTo("shop");

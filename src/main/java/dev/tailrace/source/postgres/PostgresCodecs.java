@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.US_ASCII;
 import dev.tailrace.change.ValueCodec;
 import dev.tailrace.change.ValueWriter;
 import java.util.HexFormat;
+import java.util.Map;
 
 /// Reads values from the text that PostgreSQL's output functions give, under the session settings
 /// of [ReplicationConnection].
@@ -27,6 +28,23 @@ final class PostgresCodecs {
   private static final int TIMETZ = 1266;
   private static final int JSONB = 3802;
 
+  private static final Map<String, Integer> BY_NAME =
+      Map.ofEntries(
+          Map.entry("boolean", BOOL),
+          Map.entry("bytea", BYTEA),
+          Map.entry("bigint", INT8),
+          Map.entry("smallint", INT2),
+          Map.entry("integer", INT4),
+          Map.entry("oid", OID),
+          Map.entry("json", JSON),
+          Map.entry("real", FLOAT4),
+          Map.entry("double precision", FLOAT8),
+          Map.entry("date", DATE),
+          Map.entry("timestamp without time zone", TIMESTAMP),
+          Map.entry("timestamp with time zone", TIMESTAMPTZ),
+          Map.entry("time with time zone", TIMETZ),
+          Map.entry("jsonb", JSONB));
+
   private static final byte[] NEGATIVE_ZERO = "-0.0".getBytes(US_ASCII);
 
   private PostgresCodecs() {}
@@ -40,6 +58,19 @@ final class PostgresCodecs {
       case 1 -> new ArrayCodec(scalar(type), delimiter, type == JSON || type == JSONB);
       default -> new ArrayCodec(TEXT, delimiter, false);
     };
+  }
+
+  /// The same, by the name that [SchemaLookup] gives a type. Only a built-in type's has no schema.
+  static ValueCodec named(String type) {
+    String element = type.replaceFirst("(\\[])+$", "");
+    String bare = element.replaceFirst("\\(.*\\)", "");
+    // PostGIS's two types, and `box`, have delimiters of their own.
+    char delimiter =
+        bare.equals("box") ? ';' : bare.matches(".*\\.(geometry|geography)") ? ':' : ',';
+    return of(
+        BY_NAME.getOrDefault(bare, 0),
+        (type.length() - element.length()) / "[]".length(),
+        (byte) delimiter);
   }
 
   static boolean isJsonNull(byte[] bytes, int start, int end) {

@@ -2,7 +2,6 @@ package dev.tailrace.source.postgres;
 
 import dev.tailrace.change.Failure;
 import dev.tailrace.change.Finding;
-import dev.tailrace.change.UrlText;
 import dev.tailrace.postgres.Database;
 import dev.tailrace.postgres.PostgresErrors;
 import dev.tailrace.postgres.PostgresUrl;
@@ -24,8 +23,7 @@ public final class PostgresSource implements Source {
 
   @Override
   public URI address() {
-    PostgresUrl url = database.url();
-    return URI.create("sql://" + url.host() + "/" + UrlText.encode(url.database()));
+    return new PostgresDatabaseUrl(database.url()).address();
   }
 
   @Override

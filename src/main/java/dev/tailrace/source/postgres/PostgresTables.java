@@ -87,6 +87,16 @@ public final class PostgresTables implements Tables, ValueParser {
   }
 
   @Override
+  public boolean hasRowSecurity(TableSchema table) {
+    return database
+        .sql()
+        .row(
+            "SELECT EXISTS (SELECT FROM pg_class WHERE oid = $1::bigint::oid AND relrowsecurity)",
+            table.id())
+        .getBoolean(0);
+  }
+
+  @Override
   public long estimatedRows(TableSchema table) {
     return estimatedRows(table.name().quoted());
   }

@@ -1,8 +1,7 @@
-package dev.tailrace.stream;
+package dev.tailrace.postgres;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
-import dev.tailrace.postgres.TextConnection;
 import java.nio.ByteBuffer;
 import java.util.UUID;
 import java.util.function.Consumer;
@@ -10,7 +9,7 @@ import org.jspecify.annotations.Nullable;
 
 /// Rows in [COPY's binary format](https://www.postgresql.org/docs/18/sql-copy.html), handed on a
 /// piece at a time.
-final class BinaryCopy {
+public final class BinaryCopy {
   private static final byte[] SIGNATURE = "PGCOPY\n\377\r\n\0".getBytes(ISO_8859_1);
   private static final int PIECE_BYTES = 64 * 1024;
   private static final long MICROS_TO_2000 = 946_684_800_000_000L;
@@ -22,7 +21,7 @@ final class BinaryCopy {
     this.sink = sink;
   }
 
-  static void into(String table, TextConnection connection, Consumer<BinaryCopy> rows) {
+  public static void into(String table, TextConnection connection, Consumer<BinaryCopy> rows) {
     connection.copy(
         "COPY " + table + " FROM STDIN (FORMAT binary)",
         sink -> {
@@ -34,38 +33,38 @@ final class BinaryCopy {
         });
   }
 
-  BinaryCopy row(int fields) {
+  public BinaryCopy row(int fields) {
     room(Short.BYTES).putShort((short) fields);
     return this;
   }
 
-  BinaryCopy int4(int value) {
+  public BinaryCopy int4(int value) {
     field(Integer.BYTES).putInt(value);
     return this;
   }
 
-  BinaryCopy int8(long value) {
+  public BinaryCopy int8(long value) {
     field(Long.BYTES).putLong(value);
     return this;
   }
 
-  BinaryCopy instant(long microsSince1970) {
+  public BinaryCopy instant(long microsSince1970) {
     return int8(microsSince1970 - MICROS_TO_2000);
   }
 
-  BinaryCopy bool(boolean value) {
+  public BinaryCopy bool(boolean value) {
     field(1).put((byte) (value ? 1 : 0));
     return this;
   }
 
-  BinaryCopy uuid(UUID value) {
+  public BinaryCopy uuid(UUID value) {
     field(2 * Long.BYTES)
         .putLong(value.getMostSignificantBits())
         .putLong(value.getLeastSignificantBits());
     return this;
   }
 
-  BinaryCopy raw(byte @Nullable [] value) {
+  public BinaryCopy raw(byte @Nullable [] value) {
     if (value == null) {
       room(Integer.BYTES).putInt(-1);
     } else {
