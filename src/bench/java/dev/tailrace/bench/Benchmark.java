@@ -23,7 +23,7 @@ public final class Benchmark {
         new HashMap<>(
             Map.of(
                 "parts",
-                "orders,narrow,wide,latency,snapshot,destinations,outage,scale,streams",
+                "orders,narrow,wide,latency,snapshot,destinations,outage,scale,streams,poll",
                 "targets",
                 "all",
                 "readers",
