@@ -85,8 +85,7 @@ record RowLayout(TableName name, List<Field> columns, List<Integer> key, int las
                     each.type(),
                     database.codec(each.type()),
                     each.number(),
-                    true,
-                    null))
+                    true, null, false))
             .toList(),
         key);
   }

@@ -112,8 +112,7 @@ final class TableLookup {
               type.name(),
               type.codec(),
               rows.get(at).getInteger(3),
-              true,
-              null));
+              true, null, false));
       if (rows.get(at).getInteger(4) instanceof Integer place) {
         key.put(place, at);
       }
