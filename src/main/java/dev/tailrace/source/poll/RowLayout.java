@@ -85,7 +85,9 @@ record RowLayout(TableName name, List<Field> columns, List<Integer> key, int las
                     each.type(),
                     database.codec(each.type()),
                     each.number(),
-                    true, null, false))
+                    true,
+                    null,
+                    false))
             .toList(),
         key);
   }

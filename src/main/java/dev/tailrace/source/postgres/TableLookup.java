@@ -112,7 +112,9 @@ final class TableLookup {
               type.name(),
               type.codec(),
               rows.get(at).getInteger(3),
-              true, null, false));
+              true,
+              null,
+              false));
       if (rows.get(at).getInteger(4) instanceof Integer place) {
         key.put(place, at);
       }
