@@ -23,7 +23,7 @@ public final class Benchmark {
         new HashMap<>(
             Map.of(
                 "parts",
-                "orders,narrow,wide,latency,snapshot,destinations,outage,scale,commits,streams,diff,diff-large", "changed", "0,1,50", "places", "one,loopback,link",
+                "orders,narrow,wide,latency,snapshot,destinations,outage,scale,commits,streams,diff,diff-large,poll", "changed", "0,1,50", "places", "one,loopback,link",
                 "targets",
                 "all",
                 "readers",
@@ -75,6 +75,7 @@ public final class Benchmark {
                   .measure(Workload.ORDERS.snapshotOf((int) (1e6 * scale)));
           case "diff", "diff-large" -> new Diffs(postgres, rounds, list(options.get("places"))).measure((int) (scale * (part.equals("diff") ? 1e6 : 1e7)), list(options.get("changed")).stream().map(Integer::valueOf).toList());
  case "commits" -> new CommitTimes(rounds).measure();
+ case "poll" -> new Polls(postgres).measure(scale);
  case "scale" -> new Scale(postgres, kafka).measure(scale);
           case "streams" -> new Streams(postgres, rounds).measure(scale);
           default ->
