@@ -23,7 +23,11 @@ public final class Benchmark {
         new HashMap<>(
             Map.of(
                 "parts",
-                "orders,narrow,wide,latency,snapshot,destinations,outage,scale,commits,streams,diff,diff-large,poll", "changed", "0,1,50", "places", "one,loopback,link",
+                "orders,narrow,wide,latency,snapshot,destinations,outage,scale,commits,streams,diff,diff-large,poll",
+                "changed",
+                "0,1,50",
+                "places",
+                "one,loopback,link",
                 "targets",
                 "all",
                 "readers",
@@ -56,7 +60,10 @@ public final class Benchmark {
           System.getProperty("os.arch"),
           Runtime.version(),
           postgres.database("postgres").text("SHOW server_version"));
-      if (!list(options.get("parts")).stream().allMatch(part -> part.startsWith("diff"))) { warmUp(kafka, scale); } for (String part : list(options.get("parts"))) {
+      if (!list(options.get("parts")).stream().allMatch(part -> part.startsWith("diff"))) {
+        warmUp(kafka, scale);
+      }
+      for (String part : list(options.get("parts"))) {
         switch (part) {
           case "latency" -> new Latency(postgres, kafka, readers, rounds).measure();
           case "destinations" ->
@@ -73,10 +80,14 @@ public final class Benchmark {
           case "snapshot" ->
               new Throughput(postgres, kafka, readers, rounds)
                   .measure(Workload.ORDERS.snapshotOf((int) (1e6 * scale)));
-          case "diff", "diff-large" -> new Diffs(postgres, rounds, list(options.get("places"))).measure((int) (scale * (part.equals("diff") ? 1e6 : 1e7)), list(options.get("changed")).stream().map(Integer::valueOf).toList());
- case "commits" -> new CommitTimes(rounds).measure();
- case "poll" -> new Polls(postgres).measure(scale);
- case "scale" -> new Scale(postgres, kafka).measure(scale);
+          case "diff", "diff-large" ->
+              new Diffs(postgres, rounds, list(options.get("places")))
+                  .measure(
+                      (int) (scale * (part.equals("diff") ? 1e6 : 1e7)),
+                      list(options.get("changed")).stream().map(Integer::valueOf).toList());
+          case "commits" -> new CommitTimes(rounds).measure();
+          case "poll" -> new Polls(postgres).measure(scale);
+          case "scale" -> new Scale(postgres, kafka).measure(scale);
           case "streams" -> new Streams(postgres, rounds).measure(scale);
           default ->
               new Throughput(postgres, kafka, readers, rounds)

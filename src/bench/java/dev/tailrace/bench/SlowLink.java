@@ -1,16 +1,18 @@
 package dev.tailrace.bench;
-import java.io.IOException;
+
 import dev.tailrace.testing.Machine;
 import dev.tailrace.testing.TestDatabase;
-import java.net.ServerSocket;
+import java.io.IOException;
 import java.net.InetAddress;
-import java.util.concurrent.atomic.AtomicLong;
-import java.util.List;
-import java.util.ArrayList;
+import java.net.ServerSocket;
 import java.net.Socket;
-
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.locks.LockSupport;
-/// A link of 100 Mbit/s each way, on loopback, that all its connections share. It counts their bytes.
+
+/// A link of 100 Mbit/s each way, on loopback, that all its connections share. It counts their
+/// bytes.
 final class SlowLink implements AutoCloseable {
   private static final long NANOS_A_BYTE = 80;
 
@@ -27,35 +29,50 @@ final class SlowLink implements AutoCloseable {
     InetAddress loopback = InetAddress.getLoopbackAddress();
     ServerSocket door = Machine.unchecked(() -> new ServerSocket(0, 50, loopback));
     doors.add(door);
-    Thread.ofPlatform().daemon().start(() -> {
-      try {
-        while (true) {
-          Socket client = door.accept();
-          var server = new Socket(loopback, database.port());
-          Thread.ofPlatform().daemon().start(() -> carry(client, server, upFreeAt));
-          Thread.ofPlatform().daemon().start(() -> carry(server, client, downFreeAt));
-        }
-      } catch (IOException _) {
-        // The link has been closed.
-      }
-    });
+    Thread.ofPlatform()
+        .daemon()
+        .start(() -> {
+          try {
+            while (true) {
+              Socket client = door.accept();
+              var server = new Socket(loopback, database.port());
+              Thread.ofPlatform().daemon().start(() -> carry(client, server, upFreeAt));
+              Thread.ofPlatform().daemon().start(() -> carry(server, client, downFreeAt));
+            }
+          } catch (IOException _) {
+            // The link has been closed.
+          }
+        });
     return new TestDatabase(door.getLocalPort(), database.name());
   }
 
   /// Those since the last call.
-  long takeBytes() { return bytes.getAndSet(0); }
+  long takeBytes() {
+    return bytes.getAndSet(0);
+  }
 
-  @Override public void close() throws IOException {
-    for (ServerSocket door : doors) { door.close(); }
+  @Override
+  public void close() throws IOException {
+    for (ServerSocket door : doors) {
+      door.close();
+    }
   }
 
   private void carry(Socket from, Socket to, AtomicLong freeAt) {
     byte[] buffer = new byte[64 * 1024];
-    try (from; to) {
+    try (from;
+        to) {
       to.setTcpNoDelay(true);
-      for (int read = from.getInputStream().read(buffer); read > 0; read = from.getInputStream().read(buffer)) {
-        long arrival = freeAt.accumulateAndGet(read * NANOS_A_BYTE, (free, nanos) -> Math.max(free, System.nanoTime() - SLACK_NANOS) + nanos);
-        while (System.nanoTime() < arrival) { LockSupport.parkNanos(arrival - System.nanoTime()); }
+      for (int read = from.getInputStream().read(buffer);
+          read > 0;
+          read = from.getInputStream().read(buffer)) {
+        long arrival =
+            freeAt.accumulateAndGet(
+                read * NANOS_A_BYTE,
+                (free, nanos) -> Math.max(free, System.nanoTime() - SLACK_NANOS) + nanos);
+        while (System.nanoTime() < arrival) {
+          LockSupport.parkNanos(arrival - System.nanoTime());
+        }
         bytes.addAndGet(read);
         to.getOutputStream().write(buffer, 0, read);
       }
