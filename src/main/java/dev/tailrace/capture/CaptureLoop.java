@@ -34,6 +34,7 @@ final class CaptureLoop {
   private final FanOut fanOut;
   private final Watch watch;
   private final SnapshotDesk desk;
+  private final Inlet inlet;
   private final SourceStore store;
   private final SourceStatus status;
   private final Signal stopping = new Signal();
@@ -48,8 +49,10 @@ final class CaptureLoop {
       FanOut fanOut,
       Watch watch,
       SnapshotDesk desk,
+      Inlet inlet,
       SourceStore store,
       SourceStatus status) {
+    this.inlet = inlet;
     this.desk = desk;
     this.name = name;
     this.source = source;
@@ -173,6 +176,7 @@ final class CaptureLoop {
         running.repeat(
             desk.alarm,
             new Snapshots(desk, log, tables, fanOut, splice, checkpointer, ownership)::round);
+        running.repeat(inlet.alarm, () -> inlet.round(splice, ended));
         running.run(
             fanOut.furthest(progress.checkpoint().position().epoch()),
             batch -> {

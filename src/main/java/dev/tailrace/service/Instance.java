@@ -1,5 +1,6 @@
 package dev.tailrace.service;
 
+import dev.tailrace.diff.DiffJobs;
 import dev.tailrace.group.Declarations;
 import dev.tailrace.group.Registry;
 import dev.tailrace.monitor.Monitor;
@@ -20,6 +21,7 @@ public final class Instance implements AutoCloseable {
   private final SqlSessions sessions;
   private final StreamOperations streams;
   private final Scheduler scheduler;
+  private final DiffJobs diffs;
 
   public Instance(
       Vertx vertx,
@@ -37,6 +39,7 @@ public final class Instance implements AutoCloseable {
         new SqlSessions(new Database(vertx, login, "Cannot run SQL in"), registry.home(), feeds);
     this.streams = new StreamOperations(registry.home(), feeds, sessions, registry::enabled);
     this.scheduler = new Scheduler(registry.home().database(), sessions, monitor.addTasks());
+    this.diffs = new DiffJobs(vertx, registry, login);
   }
 
   /// Starts everything, or nothing. After a failure it may be called again.
@@ -60,12 +63,17 @@ public final class Instance implements AutoCloseable {
     return streams;
   }
 
+  public DiffJobs diffs() {
+    return diffs;
+  }
+
   public TaskOperations tasks() {
     return scheduler.operations();
   }
 
   @Override
   public void close() {
+    diffs.close();
     scheduler.close();
     sessions.close();
     registry.close();
