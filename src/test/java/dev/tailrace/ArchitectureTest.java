@@ -33,10 +33,13 @@ class ArchitectureTest {
           Map.entry("stream", "source store monitor capture postgres settings"),
           Map.entry("task", "stream store monitor capture postgres settings"),
           Map.entry("diff", "group capture store source event postgres settings"),
-          Map.entry("service", "group stream task diff capture store monitor postgres settings"),
+          Map.entry("replica", "group capture store monitor postgres settings"),
+          Map.entry(
+              "service", "replica group stream task diff capture store monitor postgres settings"),
           Map.entry("statement", "service group stream task postgres settings"),
           Map.entry(
-              "api", "service statement group stream task diff capture monitor postgres settings"),
+              "api",
+              "service replica statement group stream task diff capture monitor postgres settings"),
           Map.entry(
               "cli",
               "api service statement group diff capture monitor source event postgres settings"));

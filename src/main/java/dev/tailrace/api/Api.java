@@ -4,7 +4,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
-import dev.tailrace.group.Registry;
 import dev.tailrace.service.Instance;
 import jakarta.inject.Singleton;
 import jakarta.ws.rs.container.ContainerRequestContext;
@@ -30,10 +29,6 @@ public final class Api {
 
   Instance instance() {
     return requireNonNull(opened).instance();
-  }
-
-  Registry registry() {
-    return instance().registry();
   }
 
   @ServerRequestFilter(preMatching = true)

@@ -51,6 +51,6 @@ public class CredentialResource {
   }
 
   private CredentialOperations credentials() {
-    return new CredentialOperations(api.registry());
+    return api.instance().credentials();
   }
 }

@@ -40,7 +40,7 @@ public class DiffResource {
                   "{\"old\": \"products_old\", \"new\": \"products_new\", \"ignore\": [\"updated_at\"]}"))
   @ResponseStatus(202)
   public DiffJobReport start(byte[] body) {
-    return jobs().start(Requests.body(body));
+    return api.instance().diffStarts().start(Requests.body(body));
   }
 
   @GET

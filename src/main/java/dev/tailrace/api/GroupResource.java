@@ -1,9 +1,9 @@
 package dev.tailrace.api;
 
-import dev.tailrace.group.GroupOperations;
-import dev.tailrace.group.GroupOperations.DeadLetterReport;
-import dev.tailrace.group.GroupOperations.GroupReport;
-import dev.tailrace.group.SnapshotOperations;
+import dev.tailrace.group.DeadLetterReport;
+import dev.tailrace.group.GroupReport;
+import dev.tailrace.group.Groups;
+import dev.tailrace.group.SnapshotReport;
 import io.smallrye.common.annotation.RunOnVirtualThread;
 import jakarta.ws.rs.DELETE;
 import jakarta.ws.rs.GET;
@@ -34,7 +34,7 @@ public class GroupResource {
   @GET
   @Operation(summary = "Lists the groups")
   public List<GroupReport> list() {
-    return groups().list();
+    return api.instance().overview().groups();
   }
 
   @POST
@@ -104,8 +104,8 @@ public class GroupResource {
   @GET
   @Path("{name}/snapshots")
   @Operation(summary = "Lists each table's latest snapshot, and those that are offered")
-  public List<SnapshotOperations.SnapshotReport> snapshots(String name) {
-    return new SnapshotOperations(api.registry()).list(name);
+  public List<SnapshotReport> snapshots(String name) {
+    return api.instance().snapshots().list(name);
   }
 
   @POST
@@ -119,15 +119,15 @@ public class GroupResource {
               schema = @Schema(type = SchemaType.OBJECT),
               example =
                   "{\"table\": \"public.orders\", \"where\": \"id > 7\", \"replace\": false}"))
-  public List<SnapshotOperations.SnapshotReport> snapshot(String name, byte[] body) {
-    return new SnapshotOperations(api.registry()).start(name, Requests.body(body));
+  public List<SnapshotReport> snapshot(String name, byte[] body) {
+    return api.instance().snapshots().start(name, Requests.body(body));
   }
 
   @DELETE
   @Path("{name}/snapshots")
   @Operation(summary = "Cancels snapshots, and declines those that are offered")
   public void cancelSnapshots(String name, @RestQuery @Nullable String table) {
-    new SnapshotOperations(api.registry()).cancel(name, table);
+    api.instance().snapshots().cancel(name, table);
   }
 
   @GET
@@ -152,7 +152,7 @@ public class GroupResource {
     return new Count(groups().discardDeadLetters(name, Requests.id(id)));
   }
 
-  private GroupOperations groups() {
-    return new GroupOperations(api.registry());
+  private Groups groups() {
+    return api.instance().groups();
   }
 }

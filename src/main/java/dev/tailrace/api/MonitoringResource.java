@@ -1,14 +1,8 @@
 package dev.tailrace.api;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import dev.tailrace.change.Failure;
-import dev.tailrace.group.GroupOperations;
-import dev.tailrace.group.GroupOperations.GroupReport;
-import dev.tailrace.group.Registry;
-import dev.tailrace.group.SnapshotOperations;
-import dev.tailrace.group.SourceOperations;
-import dev.tailrace.group.SourceOperations.SourceReport;
 import dev.tailrace.monitor.Monitor;
+import dev.tailrace.service.Overview;
 import io.smallrye.common.annotation.RunOnVirtualThread;
 import jakarta.ws.rs.GET;
 import jakarta.ws.rs.Path;
@@ -21,13 +15,6 @@ import org.jspecify.annotations.Nullable;
 @RunOnVirtualThread
 public class MonitoringResource {
 
-  public record ServiceReport(
-      List<SourceReport> sources,
-      List<GroupReport> groups,
-      List<SnapshotOperations.SnapshotReport> snapshots,
-      long budgetBytes,
-      long budgetUsedBytes) {}
-
   private final Api api;
   private final Monitor monitor;
 
@@ -39,20 +26,9 @@ public class MonitoringResource {
   @GET
   @Path("status")
   @Operation(summary = "Every source and group at a glance")
-  public ServiceReport status() {
-    Registry registry = api.registry();
-    List<SnapshotOperations.SnapshotReport> snapshots;
-    try {
-      snapshots = new SnapshotOperations(registry).unfinished();
-    } catch (Failure _) {
-      snapshots = List.of(); // The sources report a home that is down.
-    }
-    return new ServiceReport(
-        new SourceOperations(registry).list(),
-        new GroupOperations(registry).list(),
-        snapshots,
-        registry.budget().limit(),
-        registry.budget().used());
+  public Overview.Report status() {
+    Overview overview = api.instance().overview();
+    return overview.report(overview.views());
   }
 
   @GET

@@ -1,7 +1,6 @@
 package dev.tailrace.api;
 
-import dev.tailrace.group.SourceOperations;
-import dev.tailrace.group.SourceOperations.SourceReport;
+import dev.tailrace.group.SourceReport;
 import io.smallrye.common.annotation.RunOnVirtualThread;
 import jakarta.ws.rs.GET;
 import jakarta.ws.rs.POST;
@@ -28,14 +27,14 @@ public class SourceResource {
   @GET
   @Operation(summary = "Lists the sources")
   public List<SourceReport> list() {
-    return sources().list();
+    return api.instance().overview().sources();
   }
 
   @GET
   @Path("{name}")
   @Operation(summary = "Describes a source")
   public SourceReport get(String name) {
-    return sources().get(name);
+    return api.instance().overview().view(name).source();
   }
 
   @POST
@@ -50,7 +49,8 @@ public class SourceResource {
               schema = @Schema(type = SchemaType.OBJECT),
               example = "{\"url\": \"postgresql://db/shop\", \"credential\": \"shop\"}"))
   public SourceReport enable(String name, byte[] body) {
-    return sources().enable(name, Requests.body(body));
+    api.instance().sourceSetUp().enable(name, Requests.body(body));
+    return get(name);
   }
 
   @POST
@@ -59,7 +59,7 @@ public class SourceResource {
       summary =
           "Drops its groups, slot and publication, and restores its tables. Undelivered events need force=true")
   public void disable(String name, @RestQuery @Nullable String force) {
-    sources().disable(name, Requests.force(force));
+    api.instance().sources().disable(name, Requests.force(force));
   }
 
   @POST
@@ -72,10 +72,6 @@ public class SourceResource {
               schema = @Schema(type = SchemaType.OBJECT),
               example = "{\"resnapshot\": true}"))
   public void recover(String name, byte[] body) {
-    sources().recover(name, Requests.body(body));
-  }
-
-  private SourceOperations sources() {
-    return new SourceOperations(api.registry());
+    api.instance().sourceSetUp().recover(name, Requests.body(body));
   }
 }

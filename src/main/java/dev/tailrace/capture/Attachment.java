@@ -1,12 +1,13 @@
 package dev.tailrace.capture;
 
-/// A feature beside groups that consumes sources.
-public interface Attachment extends AutoCloseable {
-  /// Reads what [#attach] needs from the home database.
-  void load();
+import java.util.function.Consumer;
 
-  /// Called before a source starts. It touches no database.
-  void attach(Capture capture);
+/// A feature beside groups that consumes sources.
+public interface Attachment {
+  /// Reads what it needs of a source from the home database.
+  ///
+  /// @return attaches it, before the source starts, and touches no database
+  Consumer<Capture> load(String source);
 
   /// Whether disabling the source would cost it something.
   boolean uses(Capture capture);
@@ -14,6 +15,6 @@ public interface Attachment extends AutoCloseable {
   /// The source is being disabled.
   void detach(Capture capture);
 
-  @Override
-  void close();
+  /// The source has stopped here, and may go on elsewhere.
+  void release(Capture capture);
 }

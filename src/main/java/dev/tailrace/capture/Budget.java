@@ -12,6 +12,7 @@ public final class Budget {
   private final AtomicInteger backlogs = new AtomicInteger();
   private final long limit;
   private final AtomicLong used = new AtomicLong();
+  private volatile long usedElsewhere;
 
   public Budget(long limit) {
     this.limit = limit;
@@ -21,8 +22,17 @@ public final class Budget {
     return limit;
   }
 
+  /// By all replicas, as far as this one knows.
   public long used() {
+    return used.get() + usedElsewhere;
+  }
+
+  public long usedHere() {
     return used.get();
+  }
+
+  public void setUsedElsewhere(long bytes) {
+    usedElsewhere = bytes;
   }
 
   /// Counts the groups that have a backlog.
@@ -36,11 +46,11 @@ public final class Budget {
   }
 
   public boolean hasRoom(long bytes) {
-    return used.get() + bytes <= limit;
+    return used() + bytes <= limit;
   }
 
   public boolean tryTake(long bytes) {
-    if (used.addAndGet(bytes) <= limit) {
+    if (used.addAndGet(bytes) + usedElsewhere <= limit) {
       return true;
     }
     used.addAndGet(-bytes);
@@ -54,6 +64,6 @@ public final class Budget {
 
   /// Whether enough is free to be worth reading the log again for something that did not fit.
   public boolean hasAmpleRoom(long wanted) {
-    return limit - used.get() >= Math.max(2 * wanted, limit / 4);
+    return limit - used() >= Math.max(2 * wanted, limit / 4);
   }
 }

@@ -41,7 +41,8 @@ public final class Capture {
       StoredSource registered,
       Source source,
       SourceStore store,
-      SourceStatus status) {
+      SourceStatus status,
+      Runnable evict) {
     this.definition = definition;
     this.address = registered.address();
     this.source = source;
@@ -53,7 +54,17 @@ public final class Capture {
     this.inlet = new Inlet(log, fanOut);
     this.loop =
         new CaptureLoop(
-            definition.name(), source, log, tables, fanOut, watch, snapshots, inlet, store, status);
+            definition.name(),
+            source,
+            log,
+            tables,
+            fanOut,
+            watch,
+            snapshots,
+            inlet,
+            store,
+            status,
+            evict);
     tables.reportOmissionsTo((table, what, rows) -> {
       if (rows) {
         fanOut.routes().followers.forEach(follower -> follower.lostRows(table.id(), what));

@@ -9,6 +9,7 @@ import dev.tailrace.monitor.SourceStatus;
 import dev.tailrace.source.LogReader;
 import dev.tailrace.source.Source;
 import dev.tailrace.source.SourceLog;
+import dev.tailrace.store.Lease;
 import dev.tailrace.store.Ownership;
 import dev.tailrace.store.SourceStore;
 import dev.tailrace.store.StoredSource;
@@ -41,6 +42,9 @@ final class CaptureLoop {
   private final Thread thread;
   private volatile @Nullable Signal session;
 
+  /// Ends what the former owner has left, and is null once it has.
+  private @Nullable Runnable evict;
+
   CaptureLoop(
       String name,
       Source source,
@@ -51,7 +55,9 @@ final class CaptureLoop {
       SnapshotDesk desk,
       Inlet inlet,
       SourceStore store,
-      SourceStatus status) {
+      SourceStatus status,
+      Runnable evict) {
+    this.evict = evict;
     this.inlet = inlet;
     this.desk = desk;
     this.name = name;
@@ -106,14 +112,12 @@ final class CaptureLoop {
     } while (!stopping.await(backoff.next()));
   }
 
-  /// The slot has one reader at a time, and whoever finds it free may claim the source.
   private void own() {
-    if (store.isAdoptedByAnother(name)) {
-      status.deposed();
-      stopping.raise();
-      return;
-    }
     source.checkServer();
+    if (evict != null) {
+      evict.run();
+      evict = null;
+    }
     status.retained(log.retainedBytes());
     if (store.find(name).map(StoredSource::stoppedBecause).orElse(null) instanceof String gap) {
       throw withMend(name, gap);
@@ -161,8 +165,15 @@ final class CaptureLoop {
   }
 
   private void capture(Ownership ownership, StoredSource.Progress progress) {
+    Lease lease = store.lease();
+    FanOut.Entrance entrance = fanOut.resume(progress.checkpoint(), ownership.consumers());
     var splice =
-        new Splice(fanOut.resume(progress.checkpoint(), ownership.consumers()), desk.touched);
+        new Splice(
+            (batch, only) -> {
+              lease.require();
+              return entrance.offer(batch, only);
+            },
+            desk.touched);
     var checkpointer = new Checkpointer(ownership, progress, fanOut);
     var enrolment = new Enrolment(ownership.subscriptions(), tables, desk);
     var ended = new Signal();
@@ -172,7 +183,12 @@ final class CaptureLoop {
         LogReader reader = log.read(progress.checkpoint());
         var running = new CaptureSession(reader, fanOut, checkpointer, ended);
         running.repeat(new Alarm(), () -> watch.guard(reader));
-        running.repeat(watch.alarm, () -> watch.round(enrolment));
+        running.repeat(
+            watch.alarm,
+            () -> {
+              lease.require();
+              return watch.round(enrolment);
+            });
         running.repeat(
             desk.alarm,
             new Snapshots(desk, log, tables, fanOut, splice, checkpointer, ownership)::round);

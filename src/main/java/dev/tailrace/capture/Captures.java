@@ -6,6 +6,7 @@ import dev.tailrace.change.Failure;
 import dev.tailrace.change.Finding;
 import dev.tailrace.change.TableSelection;
 import dev.tailrace.monitor.Monitor;
+import dev.tailrace.postgres.Sessions;
 import dev.tailrace.source.Source;
 import dev.tailrace.source.SourceLog;
 import dev.tailrace.store.Home;
@@ -16,11 +17,13 @@ import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.UUID;
 import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 
-/// The enabled sources. Enabling takes two steps, so that a mistake leaves nothing behind.
-public final class Captures implements AutoCloseable {
+/// The sources that this replica runs. Enabling takes two steps, so that a mistake leaves nothing
+/// behind.
+public final class Captures {
 
   /// A source that has passed its checks, and of which nothing has been changed.
   public record Checked(SourceDefinition definition, String logName) {}
@@ -61,25 +64,6 @@ public final class Captures implements AutoCloseable {
       }
     }
     return new Checked(definition, logName);
-  }
-
-  /// Fails while another instance reads the source. One that is down has no reader.
-  public void requireUnread(SourceDefinition definition, StoredSource stored) {
-    definition.requireSameKind(stored);
-    try (Source source = definition.connect(vertx, credentials, home)) {
-      SourceLog log = source.log(stored.logName(), new StoredTables());
-      if (isRead(log)) {
-        log.requireUnread();
-      }
-    }
-  }
-
-  private static boolean isRead(SourceLog log) {
-    try {
-      return log.isRead();
-    } catch (Failure _) {
-      return false;
-    }
   }
 
   /// Makes every check, also after one has failed, and closes the source.
@@ -138,10 +122,17 @@ public final class Captures implements AutoCloseable {
   /// Adds the source to the home database, unless it is there.
   ///
   /// @param settings what defines it, unless the configuration file does
-  public StoredSource register(Checked checked, @Nullable JsonNode settings) {
+  public StoredSource register(
+      Checked checked, @Nullable JsonNode settings, String file, @Nullable UUID owner) {
     try (Source source = checked.definition().connect(vertx, credentials, home)) {
       return home.sources()
-          .register(checked.definition().name(), source.address(), checked.logName(), settings);
+          .register(
+              checked.definition().name(),
+              source.address(),
+              checked.logName(),
+              settings,
+              file,
+              owner);
     }
   }
 
@@ -153,7 +144,12 @@ public final class Captures implements AutoCloseable {
             registered,
             definition.connect(vertx, credentials, home),
             home.sources(),
-            monitor.addSource(definition.name()));
+            monitor.addSource(definition.name()),
+            () -> {
+              if (registered.deposed() instanceof UUID former && !former.equals(Sessions.OWN)) {
+                definition.database(credentials).evict(vertx, former);
+              }
+            });
     enabled.put(definition.name(), capture);
     return capture;
   }
@@ -173,14 +169,17 @@ public final class Captures implements AutoCloseable {
     capture.checkReachable();
     beforehand.run();
     capture.remove();
-    enabled.remove(capture.definition().name());
-    monitor.removeSource(capture.definition().name());
+    forget(capture);
   }
 
   /// Stops reading, waits for what is in flight, and stores the last checkpoints.
-  @Override
-  public void close() {
-    enabled.values().forEach(Capture::stop);
-    enabled.values().forEach(Capture::awaitStopped);
+  public void stop(Collection<Capture> these) {
+    these.forEach(Capture::stop);
+    these.forEach(Capture::awaitStopped);
+  }
+
+  public void forget(Capture capture) {
+    enabled.remove(capture.definition().name());
+    monitor.removeSource(capture.definition().name());
   }
 }

@@ -4,6 +4,7 @@ import dev.tailrace.change.Credentials;
 import dev.tailrace.change.Failure;
 import dev.tailrace.change.TablePattern;
 import dev.tailrace.postgres.PostgresUrl;
+import dev.tailrace.postgres.Sessions;
 import dev.tailrace.settings.Settings;
 import dev.tailrace.source.DatabaseUrl;
 import dev.tailrace.source.DatabaseUrls;
@@ -69,7 +70,7 @@ public record SourceDefinition(
     return polling == null
         ? database(credentials).source(vertx)
         : new PolledSource(
-            vertx, database(credentials), polling, name, home.database(), home.instance());
+            vertx, database(credentials), polling, name, home.database(), Sessions.OWN);
   }
 
   /// Slots are named across a whole server, where several homes may each have a source of this
@@ -86,7 +87,7 @@ public record SourceDefinition(
   }
 
   /// Positions in one kind of log mean nothing in the other, and a slot would be left behind.
-  void requireSameKind(StoredSource stored) {
+  public void requireSameKind(StoredSource stored) {
     if (stored.logName().equals(POLLS) != (polling != null)) {
       throw Failure.invalid(
           "The source %s was enabled %s poll, which cannot change.\nPut it back as it was and disable it first, or give the new source another name."

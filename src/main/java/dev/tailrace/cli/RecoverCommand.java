@@ -2,7 +2,7 @@ package dev.tailrace.cli;
 
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import dev.tailrace.change.UrlText;
-import dev.tailrace.group.SourceOperations;
+import dev.tailrace.group.SourceSetUp;
 import dev.tailrace.postgres.PostgresUrl;
 import picocli.CommandLine.ArgGroup;
 import picocli.CommandLine.Command;
@@ -46,7 +46,7 @@ final class RecoverCommand implements Runnable {
     } else {
       PostgresUrl home = Configuration.home(System.getenv());
       Standalone.run(vertx -> {
-        SourceOperations.recover(vertx, home, source, choice.resnapshot);
+        SourceSetUp.recover(vertx, home, source, choice.resnapshot);
         return source;
       });
     }

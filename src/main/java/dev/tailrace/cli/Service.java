@@ -16,6 +16,9 @@ import io.smallrye.mutiny.infrastructure.Infrastructure;
 import io.vertx.mutiny.core.Vertx;
 import jakarta.enterprise.event.Observes;
 import jakarta.inject.Singleton;
+import java.time.Duration;
+import java.util.Collections;
+import java.util.List;
 import org.jboss.logging.Logger;
 import org.jspecify.annotations.Nullable;
 
@@ -56,16 +59,6 @@ public final class Service implements QuarkusApplication {
   public int run(String... arguments) {
     // No request scope or transaction crosses a Mutiny callback here, and capturing them is slow.
     Infrastructure.clearInterceptors();
-    var _ =
-        monitor
-            .deposed()
-            .thenAccept(source -> {
-              LOG.errorf(
-                  "Another instance has taken over the source %s, and may have changed its groups. This one exits: start it again to stand by.",
-                  source);
-              exitCode = 1;
-              Quarkus.asyncExit(exitCode);
-            });
     starter.start();
     Quarkus.waitForExit();
     return exitCode;
@@ -88,6 +81,7 @@ public final class Service implements QuarkusApplication {
         monitor.startUp().clear();
         monitor.started();
         LOG.info("Started.");
+        awaitCapture();
         return;
       } catch (RuntimeException e) {
         if (e instanceof Failure failure && failure.kind() == Failure.Kind.INVALID) {
@@ -101,5 +95,16 @@ public final class Service implements QuarkusApplication {
         }
       }
     } while (!stopping.await(backoff.next()));
+  }
+
+  private void awaitCapture() {
+    for (Duration pause = Duration.ofMillis(20);
+        !stopping.await(pause);
+        pause = Collections.min(List.of(pause.plusMillis(5), Duration.ofSeconds(1)))) {
+      if (instance.isCaptured()) {
+        monitor.captured();
+        return;
+      }
+    }
   }
 }

@@ -56,6 +56,20 @@ final class StatusCommand implements Callable<Integer> {
       }
     }
     print(sources);
+    if (status.path("replicas").size() > 1) {
+      var replicas = new ArrayList<>(List.of(List.of("REPLICA", "RUNS")));
+      for (JsonNode replica : status.path("replicas")) {
+        replicas.add(
+            List.of(
+                text(replica, "name"),
+                replica
+                    .path("sources")
+                    .valueStream()
+                    .map(JsonNode::asText)
+                    .collect(Collectors.joining(", "))));
+      }
+      print(replicas);
+    }
     print(groups);
     printSnapshots(status.path("snapshots"), problems);
     System.out.printf(

@@ -15,7 +15,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Stream;
 
 /// Diffs that the service runs. Each method waits, and is for a virtual thread.
-public final class DiffJobs implements AutoCloseable {
+public final class DiffJobs implements DiffStarts, AutoCloseable {
   private static final Duration CLOSING = Duration.ofSeconds(5);
 
   private final Vertx vertx;
@@ -32,6 +32,15 @@ public final class DiffJobs implements AutoCloseable {
     this.sides = new DiffJobSides(vertx, registry, sqlLogin);
   }
 
+  /// Refuses a faulty request, and returns the group that it names.
+  public Optional<String> check(Settings settings) {
+    return DiffJobRequest.read(settings, registry).goal()
+            instanceof DiffJobRequest.Goal.Send(String group)
+        ? Optional.of(group)
+        : Optional.empty();
+  }
+
+  @Override
   public DiffJobReport start(Settings settings) {
     DiffJobRequest request = DiffJobRequest.read(settings, registry);
     DiffJobReport added = store.add(request.shown());

@@ -1,6 +1,5 @@
 package dev.tailrace.group;
 
-import dev.tailrace.capture.Capture;
 import dev.tailrace.change.Credential;
 import dev.tailrace.change.Rejection;
 import dev.tailrace.settings.Settings;
@@ -21,12 +20,14 @@ public final class CredentialOperations {
   }
 
   public List<CredentialReport> list() {
+    registry.vault.load();
     List<StoredGroup> stored = registry.home.groups().all();
     return registry.vault.names().stream().map(name -> report(name, stored)).toList();
   }
 
   /// Its user, policy or client id, which is no secret.
   public String identity(String name) {
+    registry.vault.load();
     return registry.vault.get(name).identity();
   }
 
@@ -47,6 +48,7 @@ public final class CredentialOperations {
   public void drop(String name) {
     synchronized (registry) {
       requireStored(name);
+      registry.vault.load();
       if (!registry.vault.names().contains(name)) {
         throw Rejection.missing("name", "No credential is named " + name + ".");
       }
@@ -73,8 +75,8 @@ public final class CredentialOperations {
 
   private CredentialReport report(String name, List<StoredGroup> stored) {
     var sources =
-        registry.captures.all().stream()
-            .map(Capture::definition)
+        registry.storedSources().stream()
+            .flatMap(source -> Stream.ofNullable(registry.declared.sourceOf(source.name(), source)))
             .filter(source -> name.equals(source.credential()))
             .map(source -> "source " + source.name());
     var groups =

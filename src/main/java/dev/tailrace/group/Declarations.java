@@ -1,5 +1,7 @@
 package dev.tailrace.group;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.tailrace.capture.SourceDefinition;
 import dev.tailrace.postgres.PostgresUrl;
 import dev.tailrace.settings.Settings;
@@ -8,6 +10,8 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.UUID;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /// What the configuration file declares.
@@ -22,6 +26,30 @@ public record Declarations(
     @Nullable String sqlCredential) {
 
   private static final long DEFAULT_BUDGET = 10L << 30;
+
+  List<GroupDefinition> groupsOf(String source) {
+    return groups.stream().filter(group -> group.source().equals(source)).toList();
+  }
+
+  /// For each source, a digest of all that the file says of it and its groups, but for secrets.
+  Map<String, String> digests() {
+    var digests = new TreeMap<String, String>();
+    sources.forEach((name, source) ->
+        digests.put(
+            name,
+            UUID.nameUUIDFromBytes(
+                    (source.name()
+                            + " "
+                            + (name.equals(SourceDefinition.MAIN) ? "" : source.url())
+                            + source.polling()
+                            + groupsOf(name).stream()
+                                .map(group -> group.name() + group.shown())
+                                .sorted()
+                                .collect(Collectors.joining()))
+                        .getBytes(UTF_8))
+                .toString()));
+    return digests;
+  }
 
   /// The file's definition, or else the one that was given through the API.
   @Nullable SourceDefinition sourceOf(String name, @Nullable StoredSource stored) {

@@ -37,7 +37,7 @@ public final class GroupInlet {
   }
 
   public boolean exists(String group) {
-    return registry.groups.containsKey(group);
+    return new GroupOperations(registry).sourceOf(group).isPresent();
   }
 
   /// Sends a batch as one transaction, and returns once its events are acknowledged or stored.

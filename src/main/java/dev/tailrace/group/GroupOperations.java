@@ -1,43 +1,21 @@
 package dev.tailrace.group;
 
-import com.fasterxml.jackson.databind.JsonNode;
 import dev.tailrace.capture.Capture;
 import dev.tailrace.change.Rejection;
 import dev.tailrace.change.TablePattern;
 import dev.tailrace.change.TableSelection;
 import dev.tailrace.group.shape.Shape;
-import dev.tailrace.monitor.GroupStatus;
 import dev.tailrace.settings.Settings;
 import dev.tailrace.store.StoredGroup;
-import java.time.Instant;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 
-/// What users do to groups at run time. Each method waits, and is for a virtual thread.
-public final class GroupOperations {
-
-  /// @param state `delivering`, `retrying`, `paused` or `stopped`
-  /// @param holdingLog whether the source keeps log that the group could not store
-  public record GroupReport(
-      String name,
-      String source,
-      boolean fromFile,
-      String state,
-      @Nullable String problem,
-      long events,
-      double lagSeconds,
-      long backlogEvents,
-      long backlogBytes,
-      long deadLetters,
-      boolean holdingLog,
-      JsonNode definition) {}
-
-  public record DeadLetterReport(
-      long id, Instant refusedAt, String table, @Nullable String key, String reason, long bytes) {}
-
+/// The groups that this replica runs.
+public final class GroupOperations implements Groups {
   private static final TableSelection NO_TABLES = new TableSelection(List.of());
 
   private final Registry registry;
@@ -46,24 +24,36 @@ public final class GroupOperations {
     this.registry = registry;
   }
 
-  public List<GroupReport> list() {
-    return registry.groups.values().stream().map(GroupOperations::report).toList();
+  public Optional<String> sourceOf(String name) {
+    return registry.groups.get(name) instanceof RunningGroup group
+        ? Optional.of(group.stored().source())
+        : registry.home.groups().sourceOf(name);
   }
 
+  /// Refuses a request to create a group that is faulty or holds a secret, and returns its source.
+  public String check(Settings request) {
+    return read(request.get("name").name(), request.without("name")).source();
+  }
+
+  @Override
+  public Live watch(String name) {
+    Delivery delivery = registry.group(name).delivery();
+    return new Live(delivery.status.trend().series(), delivery.inbox.tail.read());
+  }
+
+  @Override
   public GroupReport get(String name) {
-    return report(registry.group(name));
+    return GroupReport.of(registry.group(name));
   }
 
-  /// Returns once every later change to the group's tables will be delivered.
-  ///
-  /// @param request the group's settings, and its `name`
+  @Override
   public GroupReport create(Settings request) {
     String name = request.get("name").name();
     Settings settings = request.without("name");
     RunningGroup group;
     synchronized (registry) {
       GroupDefinition definition = read(name, settings);
-      if (registry.groups.containsKey(name) || registry.home.groups().exists(name)) {
+      if (registry.groups.containsKey(name) || registry.home.groups().sourceOf(name).isPresent()) {
         throw Rejection.conflict("name", "A group is named " + name + " already.");
       }
       if (registry.groups.size() >= GroupDefinition.MAX_GROUPS) {
@@ -87,9 +77,10 @@ public final class GroupOperations {
       capture.attach(List.of(group.delivery().inbox));
     }
     group.capture().awaitCaptured(group.definition().tables());
-    return report(group);
+    return GroupReport.of(group);
   }
 
+  @Override
   public GroupReport setPaused(String name, boolean paused) {
     synchronized (registry) {
       RunningGroup group = registry.group(name);
@@ -106,10 +97,11 @@ public final class GroupOperations {
       } else {
         group.delivery().resume();
       }
-      return report(group);
+      return GroupReport.of(group);
     }
   }
 
+  @Override
   public void drop(String name, boolean force) {
     RunningGroup group;
     synchronized (registry) {
@@ -125,7 +117,7 @@ public final class GroupOperations {
     awaitReleased(group);
   }
 
-  /// Returns once every later change to these tables will be delivered.
+  @Override
   public GroupReport addTables(String name, Settings request) {
     request.allowOnly("tables", Shape.TABLE_OPTIONS);
     TableSelection added = GroupDefinition.tables(request);
@@ -146,11 +138,10 @@ public final class GroupOperations {
       group = redefine(before, tables, request.get(Shape.TABLE_OPTIONS));
     }
     group.capture().awaitCaptured(added);
-    return report(group);
+    return GroupReport.of(group);
   }
 
-  /// With `force`, the table's changes that have not been read yet are lost. Those in the backlog
-  /// stay.
+  @Override
   public GroupReport removeTable(String name, String table, boolean force) {
     RunningGroup group;
     synchronized (registry) {
@@ -165,15 +156,12 @@ public final class GroupOperations {
       group = redefine(before, tables, Settings.of(Shape.TABLE_OPTIONS, null));
     }
     awaitReleased(group);
-    return report(group);
+    return GroupReport.of(group);
   }
 
+  @Override
   public List<DeadLetterReport> deadLetters(String name, long after, int limit) {
-    return registry
-        .home
-        .backlog(registry.group(name).stored().name())
-        .deadLetters(after, limit)
-        .stream()
+    return registry.home.backlog(registry.group(name).stored()).deadLetters(after, limit).stream()
         .map(letter ->
             new DeadLetterReport(
                 letter.id(),
@@ -185,13 +173,16 @@ public final class GroupOperations {
         .toList();
   }
 
-  /// Sends one dead letter again, or all, and returns how many.
+  @Override
   public long replayDeadLetters(String name, @Nullable Long id) {
-    return changeDeadLetters(name, id, () -> registry.home.backlog(name).requeue(id));
+    return changeDeadLetters(
+        name, id, () -> registry.home.backlog(registry.group(name).stored()).requeue(id));
   }
 
+  @Override
   public long discardDeadLetters(String name, @Nullable Long id) {
-    return changeDeadLetters(name, id, () -> registry.home.backlog(name).discard(id));
+    return changeDeadLetters(
+        name, id, () -> registry.home.backlog(registry.group(name).stored()).discard(id));
   }
 
   private long changeDeadLetters(String name, @Nullable Long id, LongSupplier change) {
@@ -205,6 +196,9 @@ public final class GroupOperations {
   private GroupDefinition read(String name, Settings settings) {
     GroupDefinition definition = GroupDefinition.read(name, settings, registry.sourceNames());
     settings.refuseSecrets();
+    if (!definition.credentials().isEmpty()) {
+      registry.vault.load();
+    }
     for (String credential : definition.credentials()) {
       settings
           .get(credential.equals(definition.credential()) ? "credential" : Shape.TABLE_OPTIONS)
@@ -262,30 +256,5 @@ public final class GroupOperations {
               .formatted(group.stored().name()));
     }
     return group;
-  }
-
-  private static GroupReport report(RunningGroup group) {
-    StoredGroup stored = group.stored();
-    GroupStatus status = group.delivery().status;
-    String problem = status.condition().problem().orElse(null);
-    String state =
-        group.delivery().isStopped()
-            ? "stopped"
-            : stored.paused() || group.missing()
-                ? "paused"
-                : problem != null ? "retrying" : "delivering";
-    return new GroupReport(
-        stored.name(),
-        stored.source(),
-        stored.fromFile(),
-        state,
-        problem,
-        status.events(),
-        status.lagSeconds(),
-        status.backlog().events(),
-        status.backlog().bytes(),
-        status.deadLetters().events(),
-        status.isHoldingLog(),
-        stored.definition());
   }
 }

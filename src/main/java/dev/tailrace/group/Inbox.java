@@ -27,6 +27,7 @@ final class Inbox implements ChangeConsumer {
   static final String NAME_PREFIX = "group ";
 
   final Window window = new Window();
+  final Tail tail = new Tail();
 
   /// Wakes the group's own thread.
   final Alarm alarm = new Alarm();
@@ -128,6 +129,7 @@ final class Inbox implements ChangeConsumer {
     if (intake != Intake.OPEN) {
       return;
     }
+    tail.offer(batch, events);
     boolean wasEmpty = window.oldest().isEmpty();
     Window.Entry entry = window.add(batch, events.of(batch));
     if (direct != null) {

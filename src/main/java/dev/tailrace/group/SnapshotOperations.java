@@ -8,22 +8,8 @@ import dev.tailrace.store.SnapshotStore;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/// Asking for a group's snapshots, and following them. Each method waits, and is for a virtual
-/// thread.
-public final class SnapshotOperations {
-  /// @param state `pending`, `done`, `failed`, or `none` if one is only offered
-  /// @param estimatedRows from the source's statistics, or 0 if there is no estimate
-  /// @param note what it waits for, or why it failed
-  /// @param offeredBecause what has happened to the table's rows that no event tells
-  public record SnapshotReport(
-      String group,
-      String table,
-      String state,
-      long rows,
-      long estimatedRows,
-      @Nullable String note,
-      @Nullable String offeredBecause) {}
-
+/// The snapshots of the groups that this replica runs.
+public final class SnapshotOperations implements GroupSnapshots {
   private static final int MAX_CONDITION_CHARACTERS = 64 * 1024;
 
   private final Registry registry;
@@ -32,6 +18,7 @@ public final class SnapshotOperations {
     this.registry = registry;
   }
 
+  @Override
   public List<SnapshotReport> list(String name) {
     RunningGroup group = registry.group(name);
     return group.capture().snapshots().reports(group.delivery().inbox).stream()
@@ -41,15 +28,15 @@ public final class SnapshotOperations {
 
   /// Those of all groups that are under way, have failed or are offered.
   public List<SnapshotReport> unfinished() {
-    return registry.captures.all().stream()
-        .flatMap(capture -> capture.snapshots().reports(null).stream())
+    return registry.readSources().stream()
+        .flatMap(source -> registry.home.sources().snapshots(source.name()).reports(null).stream())
         .filter(each -> each.consumer().startsWith(Inbox.NAME_PREFIX))
         .filter(each -> !each.state().equals("done") || each.offeredBecause() != null)
         .map(SnapshotOperations::report)
         .toList();
   }
 
-  /// @param request may have a `table`, a `where` and `replace`
+  @Override
   public List<SnapshotReport> start(String name, Settings request) {
     request.allowOnly("table", "where", "replace");
     RunningGroup group = registry.group(name);
@@ -75,7 +62,7 @@ public final class SnapshotOperations {
     return list(name);
   }
 
-  /// Gives up those that are under way, and declines those that are offered.
+  @Override
   public void cancel(String name, @Nullable String table) {
     RunningGroup group = registry.group(name);
     group

@@ -11,11 +11,11 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Supplier;
 
-/// Every credential, from the configuration file and from the home database, read again every few
-/// seconds. Whatever uses one notices a new value by itself.
+/// Every credential, from the configuration file and from the home database, read again each
+/// second. Whatever uses one notices a new value by itself.
 final class Vault implements Credentials, AutoCloseable {
 
-  private static final Duration INTERVAL = Duration.ofSeconds(2);
+  private static final Duration INTERVAL = Duration.ofSeconds(1);
 
   private final Map<String, CredentialDefinition> fromFile;
   private final CredentialStore store;
@@ -29,16 +29,18 @@ final class Vault implements Credentials, AutoCloseable {
     resolve();
   }
 
-  void watchFiles() {
-    if (!fromFile.isEmpty()) {
-      Thread.ofVirtual()
-          .name("credentials")
-          .start(() -> {
-            while (!closing.await(INTERVAL)) {
-              resolve();
+  void watch() {
+    Thread.ofVirtual()
+        .name("credentials")
+        .start(() -> {
+          while (!closing.await(INTERVAL)) {
+            try {
+              load();
+            } catch (Failure _) {
+              resolve(); // The files rotate while the home is down.
             }
-          });
-    }
+          }
+        });
   }
 
   @Override

@@ -12,6 +12,7 @@ public final class GroupStatus {
   private final String name;
   private final Condition condition;
   private final Tracer tracer;
+  private final Trend trend = new Trend();
   private final AtomicLong events = new AtomicLong();
   private final AtomicLong bytes = new AtomicLong();
   private volatile long oldestCommitMicros;
@@ -23,6 +24,10 @@ public final class GroupStatus {
     this.name = name;
     this.condition = condition;
     this.tracer = tracer;
+  }
+
+  public Trend trend() {
+    return trend;
   }
 
   public Condition condition() {

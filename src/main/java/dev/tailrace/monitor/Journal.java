@@ -70,6 +70,12 @@ public final class Journal implements AutoCloseable {
     var _ = errors.offer(error);
   }
 
+  public void flush() {
+    if (store != null) {
+      flush(store);
+    }
+  }
+
   /// Includes what has happened up to now.
   private List<JsonNode> read(JournalStore.View view, int limit, long offset) {
     JournalStore target = requireNonNull(store);

@@ -89,6 +89,12 @@ final class Metrics {
             status::suspendedByErrors);
   }
 
+  static Metrics ofReplica(MeterRegistry registry, ReplicaStatus status) {
+    return new Metrics(registry, Tags.empty())
+        .gauge("replicas", "Replicas that hold a lease", status::replicas)
+        .gauge("sources.unowned", "Enabled sources that no replica runs", status::unownedSources);
+  }
+
   void remove() {
     meters.forEach(registry::remove);
   }

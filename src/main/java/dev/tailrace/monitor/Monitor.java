@@ -6,8 +6,6 @@ import io.opentelemetry.api.trace.Tracer;
 import jakarta.inject.Singleton;
 import java.time.Instant;
 import java.util.Map;
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.CompletionStage;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentSkipListMap;
 import java.util.function.LongSupplier;
@@ -24,7 +22,7 @@ public final class Monitor {
   private final Map<String, GroupStatus> groups = new ConcurrentSkipListMap<>();
   private final Map<Object, Metrics> metrics = new ConcurrentHashMap<>();
   private final Condition startUp = condition("Start-up", null, null);
-  private final CompletableFuture<String> deposed = new CompletableFuture<>();
+  private volatile boolean captured;
   private volatile boolean started;
 
   public Monitor(MeterRegistry registry, Tracer tracer) {
@@ -37,8 +35,7 @@ public final class Monitor {
         new SourceStatus(
             name,
             condition("Source " + name, name, null),
-            condition("The change writer of " + name, name, null),
-            () -> deposed.complete(name));
+            condition("The change writer of " + name, name, null));
     metrics.put(status, Metrics.ofSource(registry, name, status));
     sources.put(name, status);
     return status;
@@ -71,9 +68,20 @@ public final class Monitor {
     forget(groups.remove(name));
   }
 
-  /// Gives the name of the first source that another instance takes over.
-  public CompletionStage<String> deposed() {
-    return deposed;
+  public ReplicaStatus addReplica() {
+    var status = new ReplicaStatus(condition("The lease", null, null));
+    metrics.put(status, Metrics.ofReplica(registry, status));
+    return status;
+  }
+
+  /// Some replica has been seen to capture each source.
+  public void captured() {
+    captured = true;
+  }
+
+  /// To be called each second.
+  public void sample() {
+    groups.values().forEach(group -> group.trend().sample(group.events(), group.lagSeconds()));
   }
 
   public Journal journal() {
@@ -94,7 +102,7 @@ public final class Monitor {
   }
 
   boolean isReady() {
-    return started && sources.values().stream().allMatch(SourceStatus::isCapturing);
+    return captured && sources.values().stream().allMatch(SourceStatus::isCapturing);
   }
 
   Map<String, SourceStatus> sources() {

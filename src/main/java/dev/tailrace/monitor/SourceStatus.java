@@ -16,14 +16,14 @@ public final class SourceStatus {
   private final Condition condition;
   private final Condition streams;
   private volatile int staleStreams;
-  private final Runnable onDeposed;
+
   private volatile boolean capturing;
   private volatile long retainedBytes;
   private @Nullable Scan scan;
 
-  SourceStatus(String name, Condition condition, Condition streams, Runnable onDeposed) {
+  SourceStatus(String name, Condition condition, Condition streams) {
     this.streams = streams;
-    this.onDeposed = onDeposed;
+
     this.name = name;
     this.condition = condition;
   }
@@ -42,11 +42,6 @@ public final class SourceStatus {
   /// Records something that needs a user's eye, and does not stop the source.
   public void note(String kind, String message) {
     condition.note(kind, message);
-  }
-
-  /// Another instance runs the source, so this one's groups may be out of date.
-  public void deposed() {
-    onDeposed.run();
   }
 
   public void retained(long bytes) {

@@ -5,6 +5,7 @@ import io.vertx.mutiny.core.Vertx;
 import io.vertx.mutiny.pgclient.PgBuilder;
 import io.vertx.mutiny.pgclient.PgConnection;
 import io.vertx.mutiny.sqlclient.Pool;
+import io.vertx.mutiny.sqlclient.SqlClient;
 import io.vertx.mutiny.sqlclient.SqlConnection;
 import io.vertx.pgclient.PgConnectOptions;
 import io.vertx.sqlclient.PoolOptions;
@@ -14,6 +15,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
+import java.util.function.Function;
 
 /// One PostgreSQL database, with a small pool of connections that are opened on demand.
 public final class Database implements AutoCloseable {
@@ -47,14 +49,27 @@ public final class Database implements AutoCloseable {
   }
 
   public Sql sql() {
-    return new Sql(() -> pool, errors);
+    return Sql.on(() -> pool, errors);
+  }
+
+  /// Runs each statement in a transaction that starts with another, which may refuse it.
+  public Sql guardedBy(String guard) {
+    return new Sql(
+        new Sql.Access() {
+          @Override
+          public <T> Uni<T> with(Function<SqlClient, Uni<T>> work) {
+            return pool.withTransaction(connection ->
+                connection.query(guard).execute().chain(() -> work.apply(connection)));
+          }
+        },
+        errors);
   }
 
   public void inTransaction(Consumer<Sql> work) {
     SqlConnection connection = errors.await(pool.getConnection());
     try {
       var transaction = errors.await(connection.begin());
-      work.accept(new Sql(() -> connection, errors));
+      work.accept(Sql.on(() -> connection, errors));
       errors.await(transaction.commit());
     } finally {
       connection.closeAndForget();

@@ -26,8 +26,6 @@ import org.jspecify.annotations.Nullable;
 /// Neither its text nor any error about it shows the password.
 public final class PostgresUrl {
 
-  public static final String APPLICATION_NAME = "tailrace";
-
   private static final Pattern SYNTAX =
       Pattern.compile(
           """
@@ -171,7 +169,7 @@ public final class PostgresUrl {
             .setConnectTimeout(connectSeconds * 1000)
             .setTcpKeepAlive(true)
             .setHostnameVerificationAlgorithm(sslMode == SslMode.VERIFY_FULL ? "HTTPS" : "")
-            .addProperty("application_name", APPLICATION_NAME)
+            .addProperty("application_name", Sessions.NAME_PREFIX + Sessions.OWN)
             .addProperty("search_path", "pg_catalog")
             .addProperty("statement_timeout", "0")
             .addProperty("jit", "off")

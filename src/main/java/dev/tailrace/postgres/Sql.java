@@ -21,12 +21,28 @@ public final class Sql {
   /// A server that is silent for this long counts as unreachable.
   static final Duration TIMEOUT = Duration.ofSeconds(30);
 
-  private final Supplier<SqlClient> client;
+  /// Gives work the client to run on.
+  interface Access {
+    <T> Uni<T> with(Function<SqlClient, Uni<T>> work);
+  }
+
+  private final Access access;
   private final PostgresErrors errors;
 
-  Sql(Supplier<SqlClient> client, PostgresErrors errors) {
-    this.client = client;
+  Sql(Access access, PostgresErrors errors) {
+    this.access = access;
     this.errors = errors;
+  }
+
+  static Sql on(Supplier<SqlClient> client, PostgresErrors errors) {
+    return new Sql(
+        new Access() {
+          @Override
+          public <T> Uni<T> with(Function<SqlClient, Uni<T>> work) {
+            return work.apply(client.get());
+          }
+        },
+        errors);
   }
 
   /// A text as a statement holds it, whatever `standard_conforming_strings` is.
@@ -45,10 +61,8 @@ public final class Sql {
 
   /// Runs a statement for as long as it takes.
   public <T> Uni<List<T>> later(String sql, Function<Row, T> mapper, @Nullable Object... values) {
-    return client
-        .get()
-        .preparedQuery(sql)
-        .execute(Tuple.from(Arrays.asList(values)))
+    return access
+        .with(client -> client.preparedQuery(sql).execute(Tuple.from(Arrays.asList(values))))
         .onFailure()
         .transform(errors::explain)
         .map(rows -> rows.stream().map(mapper).toList());
@@ -74,10 +88,8 @@ public final class Sql {
   /// anything.
   public Optional<String> mistakeIn(String sql) {
     return errors.await(
-        client
-            .get()
-            .preparedQuery(sql)
-            .execute()
+        access
+            .with(client -> client.preparedQuery(sql).execute())
             .map(_ -> Optional.<String>empty())
             .onFailure(error ->
                 !(error instanceof PgException reply)
@@ -91,16 +103,14 @@ public final class Sql {
 
   /// Runs several statements, which PostgreSQL treats as one transaction.
   public void script(String sql) {
-    errors.await(client.get().query(sql).execute());
+    errors.await(access.with(client -> client.query(sql).execute()));
   }
 
   /// Runs a script, and says whether it ran, or lost a race with another session's locks or DDL.
   public boolean tryScript(String sql) {
     return errors.await(
-        client
-            .get()
-            .query(sql)
-            .execute()
+        access
+            .with(client -> client.query(sql).execute())
             .replaceWith(true)
             .onFailure(PostgresErrors::isConflict)
             .recoverWithItem(false));

@@ -1,5 +1,7 @@
 package dev.tailrace.settings;
 
+import com.fasterxml.jackson.annotation.JsonCreator;
+import com.fasterxml.jackson.annotation.JsonValue;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
@@ -38,6 +40,7 @@ public final class Settings {
   /// What to show in place of each secret that has been read, shared by the whole tree.
   private final Map<List<String>, String> secrets;
 
+  @JsonCreator(mode = JsonCreator.Mode.DELEGATING)
   public Settings(JsonNode root) {
     this(root, List.of(), new HashMap<>());
   }
@@ -73,6 +76,7 @@ public final class Settings {
   }
 
   /// A copy of this node without the secrets that have been read from it.
+  @JsonValue
   public JsonNode redacted() {
     if (node.isObject()) {
       ObjectNode copy = JsonNodeFactory.instance.objectNode();

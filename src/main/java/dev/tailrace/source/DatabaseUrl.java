@@ -4,6 +4,7 @@ import dev.tailrace.change.Credential;
 import dev.tailrace.change.ValueCodec;
 import io.vertx.mutiny.core.Vertx;
 import java.net.URI;
+import java.util.UUID;
 import java.util.function.Supplier;
 
 /// Where a database of any kind is. Its text shows no password, and two that are equal reach the
@@ -26,6 +27,10 @@ public interface DatabaseUrl {
   ///
   /// @param type see [dev.tailrace.change.Column#type]
   ValueCodec codec(String type);
+
+  /// Ends the connections of a replica that has been deposed, and may be frozen with the log or a
+  /// lock in hand.
+  void evict(Vertx vertx, UUID replica);
 
   /// The database as a source whose own log is read. It opens no connection yet.
   Source source(Vertx vertx);

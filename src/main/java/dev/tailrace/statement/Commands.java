@@ -80,7 +80,7 @@ record Commands(Instance instance, SqlSession session, Results results) {
   }
 
   private Procedures procedures() {
-    return new Procedures(instance.registry());
+    return new Procedures(instance);
   }
 
   /// In ISO 8601, whatever the session's `DateStyle` is.

@@ -6,10 +6,10 @@ import dev.tailrace.change.Failure;
 import dev.tailrace.change.Rejection;
 import dev.tailrace.change.TableName;
 import dev.tailrace.group.CredentialOperations;
-import dev.tailrace.group.GroupOperations;
-import dev.tailrace.group.Registry;
-import dev.tailrace.group.SourceOperations;
+import dev.tailrace.group.GroupReport;
+import dev.tailrace.group.Groups;
 import dev.tailrace.postgres.Sql;
+import dev.tailrace.service.Instance;
 import dev.tailrace.settings.InvalidSetting;
 import dev.tailrace.settings.Settings;
 import java.util.List;
@@ -45,14 +45,14 @@ final class Procedures {
           "secret",
           GroupRequest.CONNECTION_STRING);
 
-  private final SourceOperations sources;
-  private final GroupOperations groups;
+  private final Instance instance;
+  private final Groups groups;
   private final CredentialOperations credentials;
 
-  Procedures(Registry registry) {
-    sources = new SourceOperations(registry);
-    groups = new GroupOperations(registry);
-    credentials = new CredentialOperations(registry);
+  Procedures(Instance instance) {
+    this.instance = instance;
+    this.groups = instance.groups();
+    this.credentials = instance.credentials();
   }
 
   /// The query that `sp_help_change_feed_table` stands for.
@@ -83,16 +83,18 @@ final class Procedures {
     boolean force = bit(arguments.get("@force"));
     try {
       switch (procedure) {
-        case SP_ENABLE_EVENT_STREAM -> sources.enable(MAIN, arguments);
+        case SP_ENABLE_EVENT_STREAM -> instance.sourceSetUp().enable(MAIN, arguments);
         case SP_DISABLE_EVENT_STREAM -> {
-          List<GroupOperations.GroupReport> dropped =
-              groups.list().stream().filter(each -> each.source().equals(MAIN)).toList();
-          sources.disable(MAIN, force);
+          List<GroupReport> dropped =
+              instance.overview().groups().stream()
+                  .filter(each -> each.source().equals(MAIN))
+                  .toList();
+          instance.sources().disable(MAIN, force);
           dropped.forEach(this::dropConnectionString);
         }
         case SP_CREATE_EVENT_STREAM_GROUP -> create(arguments);
         case SP_DROP_EVENT_STREAM_GROUP -> {
-          GroupOperations.GroupReport dropped = groups.get(group.text());
+          GroupReport dropped = groups.get(group.text());
           groups.drop(dropped.name(), force);
           dropConnectionString(dropped);
         }
@@ -133,7 +135,7 @@ final class Procedures {
     String name = request.get("name").text();
     // A group of that name keeps its credential, and makes this call fail.
     if (connection.isAbsent()
-        || groups.list().stream().anyMatch(group -> group.name().equals(name))) {
+        || instance.overview().groups().stream().anyMatch(group -> group.name().equals(name))) {
       groups.create(request);
       return;
     }
@@ -151,7 +153,7 @@ final class Procedures {
     }
   }
 
-  private void dropConnectionString(GroupOperations.GroupReport group) {
+  private void dropConnectionString(GroupReport group) {
     String credential = GroupRequest.credentialOf(group.name());
     if (group.definition().path("credential").asText().equals(credential)) {
       dropIfUnused(credential);

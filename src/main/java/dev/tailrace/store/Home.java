@@ -2,14 +2,15 @@ package dev.tailrace.store;
 
 import dev.tailrace.postgres.Database;
 import dev.tailrace.postgres.PostgresUrl;
+import dev.tailrace.postgres.Sessions;
+import dev.tailrace.postgres.Sql;
 import io.vertx.mutiny.core.Vertx;
-import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
 /// The PostgreSQL database whose schema `tailrace` holds all of Tailrace's state.
 public final class Home implements AutoCloseable {
 
-  private final UUID instance = UUID.randomUUID();
+  private final Lease lease = new Lease();
   private final Database database;
 
   public Home(Vertx vertx, PostgresUrl url) {
@@ -39,20 +40,29 @@ public final class Home implements AutoCloseable {
   }
 
   public SourceStore sources() {
-    return new SourceStore(database.sql(), instance);
+    return new SourceStore(this);
   }
 
-  /// This process, among the replicas.
-  public UUID instance() {
-    return instance;
+  public Lease lease() {
+    return lease;
+  }
+
+  public CallStore calls() {
+    return new CallStore(database.sql());
+  }
+
+  /// Statements that run only while this replica runs a source.
+  public Sql asOwnerOf(String source) {
+    return database.guardedBy(
+        "SELECT tailrace.require_owner(%s, '%s')".formatted(Sql.literal(source), Sessions.OWN));
   }
 
   public GroupStore groups() {
-    return new GroupStore(database.sql());
+    return new GroupStore(this);
   }
 
-  public BacklogStore backlog(String group) {
-    return new BacklogStore(database.sql(), group);
+  public BacklogStore backlog(StoredGroup group) {
+    return new BacklogStore(asOwnerOf(group.source()), group.name());
   }
 
   public CredentialStore credentials(@Nullable String masterKey) {

@@ -9,7 +9,7 @@ import dev.tailrace.postgres.Sql;
 /// `migrations/N.sql`, and is never edited once it has been released.
 final class Migrations {
 
-  static final int LATEST = 8;
+  static final int LATEST = 9;
 
   private Migrations() {}
 

@@ -151,6 +151,6 @@ public final class Ownership {
     all.addAll(Arrays.asList(values));
     return sql.find(statement, row -> row, all.toArray())
         .orElseThrow(() ->
-            Failure.passing("Another instance has taken over the source " + source.name() + "."));
+            Failure.passing("Another replica has taken over the source " + source.name() + "."));
   }
 }

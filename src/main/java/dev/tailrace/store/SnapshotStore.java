@@ -41,7 +41,10 @@ SET id = DEFAULT, state = 'pending', condition = excluded.condition, replace = e
   private final Sql sql;
   private final String source;
 
-  SnapshotStore(Sql sql, String source) {
+  private final Sql asOwner;
+
+  SnapshotStore(Sql sql, Sql asOwner, String source) {
+    this.asOwner = asOwner;
     this.sql = sql;
     this.source = source;
   }
@@ -64,7 +67,8 @@ SET id = DEFAULT, state = 'pending', condition = excluded.condition, replace = e
   /// that replaces its table may.
   public boolean request(
       String consumer, List<Long> tables, @Nullable String condition, boolean replace) {
-    return !sql.list(
+    return !asOwner
+        .list(
 """
 INSERT INTO tailrace.snapshots (source, consumer, table_id, state, condition, replace)
 SELECT source, consumer, table_id, 'pending', $4, $5 FROM tailrace.subscriptions
@@ -85,7 +89,7 @@ ORDER BY table_id
 
   /// Gives up snapshots, and declines those that are offered.
   public void cancel(String consumer, List<Long> tables) {
-    sql.execute(
+    asOwner.execute(
         "DELETE FROM tailrace.snapshots WHERE source = $1 AND consumer = $2 AND table_id = ANY ($3)",
         source,
         consumer,
@@ -94,7 +98,7 @@ ORDER BY table_id
 
   /// Tells every group of a table that its copy may be wrong.
   public void offer(long table, String reason) {
-    sql.execute(
+    asOwner.execute(
 """
 INSERT INTO tailrace.snapshots (source, consumer, table_id, state, offered_because)
 SELECT source, consumer, table_id, 'none', $3 FROM tailrace.subscriptions WHERE source = $1 AND table_id = $2 AND consumer LIKE 'group %'
@@ -124,7 +128,7 @@ SELECT EXISTS (SELECT FROM saved) FROM owner
   }
 
   public void note(long id, String note, boolean failed) {
-    sql.execute(
+    asOwner.execute(
         "UPDATE tailrace.snapshots SET note = $2, state = CASE WHEN $3 THEN 'failed' ELSE state END WHERE id = $1",
         id,
         note,

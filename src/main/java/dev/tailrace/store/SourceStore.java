@@ -6,12 +6,12 @@ import dev.tailrace.change.Checkpoint;
 import dev.tailrace.change.Failure;
 import dev.tailrace.change.Position;
 import dev.tailrace.change.TableName;
+import dev.tailrace.postgres.Sessions;
 import dev.tailrace.postgres.Sql;
 import io.vertx.core.json.JsonArray;
 import io.vertx.core.json.JsonObject;
 import io.vertx.mutiny.sqlclient.Row;
 import java.net.URI;
-import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -23,11 +23,15 @@ import org.jspecify.annotations.Nullable;
 public final class SourceStore {
 
   private final Sql sql;
-  private final UUID instance;
+  private final Home home;
 
-  SourceStore(Sql sql, UUID instance) {
-    this.instance = instance;
-    this.sql = sql;
+  SourceStore(Home home) {
+    this.home = home;
+    this.sql = home.database().sql();
+  }
+
+  public Lease lease() {
+    return home.lease();
   }
 
   public List<StoredSource> all() {
@@ -39,24 +43,32 @@ public final class SourceStore {
   }
 
   /// Adds a source, unless it is there.
+  ///
+  /// @param file see [StoredSource#file]
   public StoredSource register(
-      String name, URI address, String logName, @Nullable JsonNode definition) {
+      String name,
+      URI address,
+      String logName,
+      @Nullable JsonNode definition,
+      String file,
+      @Nullable UUID owner) {
     sql.execute(
 """
-INSERT INTO tailrace.sources (name, address, log_name, definition, run_by)
-        VALUES ($1, $2, $3, $4::text::jsonb, $5) ON CONFLICT DO NOTHING
+INSERT INTO tailrace.sources (name, address, log_name, definition, file, run_by)
+        VALUES ($1, $2, $3, $4::text::jsonb, $5, $6) ON CONFLICT DO NOTHING
 """,
         name,
         address.toString(),
         logName,
         definition == null ? null : definition.toString(),
-        instance);
+        file,
+        owner);
     return find(name).orElseThrow();
   }
 
   /// Its groups, checkpoints and tables go with it.
   public void drop(String name) {
-    sql.execute("DELETE FROM tailrace.sources WHERE name = $1", name);
+    home.asOwnerOf(name).execute("DELETE FROM tailrace.sources WHERE name = $1", name);
   }
 
   /// Lets a source that has stopped at a gap go on from whatever its log still holds, in a new
@@ -86,23 +98,7 @@ SELECT name FROM recovered
   }
 
   public SnapshotStore snapshots(String source) {
-    return new SnapshotStore(sql, source);
-  }
-
-  /// Deposes any other instance that runs these sources. Their groups are to be read after this.
-  public void adopt(Collection<String> names) {
-    sql.execute(
-        "UPDATE tailrace.sources SET run_by = $2, fence = fence + 1 WHERE name = ANY ($1)",
-        names.toArray(String[]::new),
-        instance);
-  }
-
-  public boolean isAdoptedByAnother(String name) {
-    return sql.row(
-            "SELECT EXISTS (SELECT FROM tailrace.sources WHERE name = $1 AND run_by <> $2)",
-            name,
-            instance)
-        .getBoolean(0);
+    return new SnapshotStore(sql, home.asOwnerOf(source), source);
   }
 
   /// Becomes the source's owner. From now on, no earlier owner can write.
@@ -111,12 +107,12 @@ SELECT name FROM recovered
             "UPDATE tailrace.sources SET fence = fence + 1 WHERE name = $1 AND run_by = $2 RETURNING *",
             row -> new Ownership(sql, source(row)),
             name,
-            instance)
+            Sessions.OWN)
         .orElseThrow(() ->
             Failure.passing(
                 "The source "
                     + name
-                    + " is gone from the home database, or another instance runs it."));
+                    + " is gone from the home database, or another replica runs it."));
   }
 
   public List<CapturedTable> tables(String source) {
@@ -142,7 +138,10 @@ SELECT name FROM recovered
         row.getLong("fence"),
         epoch,
         history == null ? null : new StoredSource.Progress(history, checkpoint(epoch, row)),
-        row.getString("stopped_because"));
+        row.getString("stopped_because"),
+        row.getString("file"),
+        row.getUUID("run_by"),
+        row.getUUID("deposed"));
   }
 
   private static CapturedTable table(Row row) {
@@ -158,7 +157,7 @@ SELECT name FROM recovered
         texts(row.getJsonObject("facts")));
   }
 
-  private static Map<String, String> texts(JsonObject object) {
+  static Map<String, String> texts(JsonObject object) {
     return object.stream()
         .collect(Collectors.toMap(Map.Entry::getKey, entry -> (String) entry.getValue()));
   }

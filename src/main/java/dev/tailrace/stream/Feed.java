@@ -8,6 +8,7 @@ import dev.tailrace.change.Signal;
 import dev.tailrace.change.TableName;
 import dev.tailrace.monitor.Condition;
 import dev.tailrace.postgres.SqlError;
+import dev.tailrace.stream.SourceFeeds.Freshness;
 import io.smallrye.mutiny.Uni;
 import java.time.Duration;
 import java.time.Instant;
@@ -32,13 +33,6 @@ final class Feed implements AutoCloseable {
 
   /// How long a feed may fail before those who wait for it are told so.
   private static final Duration PATIENCE = Duration.ofSeconds(3);
-
-  enum Freshness {
-    CURRENT,
-    /// The budget is spent. Its streams can still be consumed, which is what makes room.
-    HELD,
-    BEHIND
-  }
 
   /// Whether the last wait for it ran out.
   volatile boolean lagging;

@@ -4,6 +4,7 @@ import dev.tailrace.change.Failure;
 import dev.tailrace.change.Position;
 import dev.tailrace.change.TableName;
 import dev.tailrace.change.TableSchema;
+import dev.tailrace.postgres.Sessions;
 import dev.tailrace.postgres.Sql;
 import dev.tailrace.postgres.TextConnection;
 import dev.tailrace.store.Home;
@@ -25,11 +26,13 @@ final class FeedStore {
 
   final Home home;
   final Sql sql;
+  private final Sql asOwner;
   private final String source;
 
   FeedStore(Home home, String source) {
     this.home = home;
     this.sql = home.database().sql();
+    this.asOwner = home.asOwnerOf(source);
     this.source = source;
   }
 
@@ -83,16 +86,17 @@ final class FeedStore {
                     from.position().epoch(),
                     from.position().commit(),
                     from.position().ordinal(),
-                    home.instance()));
+                    Sessions.OWN));
     if (moved.isEmpty()) {
-      throw Failure.passing("Another instance has taken over the source " + source + ".");
+      throw Failure.passing("Another replica has taken over the source " + source + ".");
     }
   }
 
   /// Starts to track a table, from the next transaction on.
   void track(TableSchema table, TableName capturedAs, boolean atHome) {
-    sql.execute("INSERT INTO tailrace.feeds (source) VALUES ($1) ON CONFLICT DO NOTHING", source);
-    sql.execute(
+    asOwner.execute(
+        "INSERT INTO tailrace.feeds (source) VALUES ($1) ON CONFLICT DO NOTHING", source);
+    asOwner.execute(
         """
         INSERT INTO tailrace.tracked_tables (source, table_id, schema_name, table_name, layout, pruned, pruned_at, since_commit, at_home)
         SELECT source, $2, $3, $4, $5::text::jsonb, head, now(), CASE WHEN f.epoch = s.epoch THEN f.commit_position ELSE 0 END, $6
@@ -110,7 +114,8 @@ final class FeedStore {
   ///
   /// @param table null for all
   boolean breakOff(@Nullable Long table, String reason) {
-    return !sql.list(
+    return !asOwner
+        .list(
             "UPDATE tailrace.tracked_tables SET broken_because = $3 WHERE source = $1 AND table_id = coalesce($2, table_id) AND broken_because IS NULL RETURNING 1",
             row -> row,
             source,
@@ -124,12 +129,12 @@ final class FeedStore {
   ///
   /// @return the streams that are stale, each with the reason
   List<String> tidy(long spared) {
-    sql.execute(
+    asOwner.execute(
         """
         DELETE FROM tailrace.streams WHERE id IN (
           SELECT id FROM tailrace.streams WHERE NOT EXISTS (SELECT FROM pg_class WHERE oid = relation) FOR UPDATE SKIP LOCKED)
         """);
-    sql.execute(
+    asOwner.execute(
         """
         UPDATE tailrace.streams k SET stale_because = 'its changes were not consumed within ' || stale_after
         WHERE (id, consumed_at) IN (
@@ -138,7 +143,7 @@ final class FeedStore {
           FOR NO KEY UPDATE SKIP LOCKED)
         """,
         source);
-    sql.execute(
+    asOwner.execute(
         """
         UPDATE tailrace.tracked_tables t SET broken_because = 'it is no longer tracked'
         WHERE source = $1 AND table_id <> $2 AND broken_because IS NULL
@@ -148,7 +153,7 @@ final class FeedStore {
         spared);
     // Another stream's initial rows would otherwise be kept for a stream that has nothing to
     // consume.
-    sql.execute(
+    asOwner.execute(
         """
         UPDATE tailrace.streams k SET consumed = idle.head FROM (
           SELECT k.id, s.head FROM tailrace.streams k JOIN tailrace.stream_states s USING (id, consumed)
@@ -165,7 +170,8 @@ final class FeedStore {
 
   /// Returns the bytes that it has freed, which are 0 once nothing is left to prune.
   long prune(long spared) {
-    return sql.row(
+    return asOwner
+        .row(
             "SELECT tailrace.prune($1, ARRAY(SELECT id FROM tailrace.tracked_tables WHERE source = $1 AND table_id = $2), $3)",
             source,
             spared,

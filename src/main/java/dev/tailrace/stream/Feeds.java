@@ -1,29 +1,28 @@
 package dev.tailrace.stream;
 
-import static java.util.Objects.requireNonNull;
-import static java.util.Objects.requireNonNullElse;
-
 import dev.tailrace.capture.Attachment;
 import dev.tailrace.capture.Budget;
 import dev.tailrace.capture.Capture;
+import dev.tailrace.change.Failure;
+import dev.tailrace.change.Moved;
 import dev.tailrace.change.TableName;
+import dev.tailrace.settings.Settings;
 import dev.tailrace.store.Home;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.stream.Collectors;
+import java.util.function.Consumer;
 
-/// A [Feed] for each enabled source.
-public final class Feeds implements Attachment {
+/// A [Feed] for each source that this replica runs.
+public final class Feeds implements Attachment, SourceFeeds {
   private static final Duration PATIENCE = Duration.ofMinutes(1);
   private static final Duration MOMENT = Duration.ofMillis(200);
 
   private final Home home;
   private final Budget budget;
   private final Map<String, Feed> feeds = new ConcurrentHashMap<>();
-  private final Map<String, List<TableName>> stored = new ConcurrentHashMap<>();
 
   public Feeds(Home home, Budget budget) {
     this.home = home;
@@ -31,27 +30,14 @@ public final class Feeds implements Attachment {
   }
 
   @Override
-  public void load() {
-    home.sources()
-        .all()
-        .forEach(source ->
-            stored.put(
-                source.name(),
-                new FeedStore(home, source.name())
-                    .tracked().values().stream().map(table -> table.name).toList()));
-  }
-
-  @Override
-  public void attach(Capture capture) {
-    String name = capture.definition().name();
-    var feed =
-        new Feed(
-            capture,
-            new FeedStore(home, name),
-            budget,
-            requireNonNullElse(stored.remove(name), List.of()));
-    feeds.put(name, feed);
-    feed.start();
+  public Consumer<Capture> load(String source) {
+    var store = new FeedStore(home, source);
+    List<TableName> tables = store.tracked().values().stream().map(table -> table.name).toList();
+    return capture -> {
+      var feed = new Feed(capture, store, budget, tables);
+      feeds.put(source, feed);
+      feed.start();
+    };
   }
 
   @Override
@@ -74,32 +60,40 @@ public final class Feeds implements Attachment {
   }
 
   @Override
-  public void close() {
-    feeds.values().forEach(Feed::close);
+  public void release(Capture capture) {
+    if (feeds.remove(capture.definition().name()) instanceof Feed feed) {
+      feed.close();
+    }
   }
 
-  Feed of(Capture capture) {
-    return requireNonNull(feeds.get(capture.definition().name()));
+  /// A source that is known to lag gets only a moment, since the statement may not even use it.
+  @Override
+  public Freshness catchUp(String source) {
+    if (!(feeds.get(source) instanceof Feed feed)) {
+      return Freshness.BEHIND;
+    }
+    Freshness reached = feed.catchUp(Instant.now().plus(feed.lagging ? MOMENT : PATIENCE));
+    if (reached == Freshness.BEHIND && feed.capture.isStopping()) {
+      throw new Moved();
+    }
+    return reached;
   }
 
-  /// Waits until streams show all that has been committed so far, and says for which sources they
-  /// do. One that is known to lag gets only a moment, since the statement may not even use it.
-  Map<Feed.Freshness, String> catchUp() {
-    Instant start = Instant.now();
-    return feeds.entrySet().stream()
-        .filter(feed -> feed.getValue().hasTables())
-        .collect(
-            Collectors.groupingBy(
-                feed ->
-                    feed.getValue()
-                        .catchUp(
-                            feed.getValue().lagging
-                                ? Instant.now().plus(MOMENT)
-                                : start.plus(PATIENCE)),
-                Collectors.mapping(Map.Entry::getKey, Collectors.joining(","))));
-  }
-
-  void hastenUpkeep() {
-    feeds.values().forEach(feed -> feed.upkeep.hasten());
+  @Override
+  public void make(String source, Plan plan) {
+    if (!(feeds.get(source) instanceof Feed feed) || feed.capture.isStopping()) {
+      throw Failure.passing(
+          "No replica runs the source " + source + " at present.\ntailrace status says why.");
+    }
+    var name = new TableName(plan.schema(), plan.table());
+    try (var tracking =
+        new Tracking(
+            feed, new FeedStore(home, source), name, Settings.of("table", name.toString()))) {
+      int tracked = tracking.track(plan.withRows(), plan.atHome());
+      StreamOperations.alter(
+          home,
+          "SELECT tailrace.create_stream(%s, %s, %s)"
+              .formatted(plan.view(), tracked, plan.options()));
+    }
   }
 }

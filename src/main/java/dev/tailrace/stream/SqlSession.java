@@ -58,10 +58,10 @@ public final class SqlSession implements AutoCloseable {
       "SELECT pg_catalog.set_config('search_path', concat_ws(', ', nullif(path, ''), 'tailrace_sql'), false) FROM pg_catalog.current_setting('search_path') path WHERE strpos(path, 'tailrace_sql') = 0";
 
   private final TextConnection connection;
-  private final Feeds feeds;
+  private final Freshening feeds;
   private final Consumer<SqlSession> onClose;
 
-  SqlSession(TextConnection connection, Feeds feeds, Consumer<SqlSession> onClose) {
+  SqlSession(TextConnection connection, Freshening feeds, Consumer<SqlSession> onClose) {
     this.connection = connection;
     this.feeds = feeds;
     this.onClose = onClose;
@@ -171,11 +171,11 @@ public final class SqlSession implements AutoCloseable {
   }
 
   private String catchUp() {
-    Map<Feed.Freshness, String> sources = feeds.catchUp();
+    Map<SourceFeeds.Freshness, String> sources = feeds.catchUp();
     return "SET LOCAL tailrace.behind = %s; SET LOCAL tailrace.held = %s;"
         .formatted(
-            Sql.literal(sources.getOrDefault(Feed.Freshness.BEHIND, "")),
-            Sql.literal(sources.getOrDefault(Feed.Freshness.HELD, "")));
+            Sql.literal(sources.getOrDefault(SourceFeeds.Freshness.BEHIND, "")),
+            Sql.literal(sources.getOrDefault(SourceFeeds.Freshness.HELD, "")));
   }
 
   private static final class Outcome implements Replies {

@@ -22,12 +22,12 @@ public final class SqlSessions implements AutoCloseable {
 
   private final Database asLogin;
   private final Home home;
-  private final Feeds feeds;
+  private final Freshening feeds;
   private final Set<SqlSession> open = ConcurrentHashMap.newKeySet();
   private boolean installed;
 
   /// @param asLogin the home database, under the login that statements run as
-  public SqlSessions(Database asLogin, Home home, Feeds feeds) {
+  public SqlSessions(Database asLogin, Home home, Freshening feeds) {
     this.asLogin = asLogin;
     this.home = home;
     this.feeds = feeds;

@@ -1,7 +1,6 @@
 package dev.tailrace.stream;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import dev.tailrace.capture.Capture;
 import dev.tailrace.capture.SourceDefinition;
 import dev.tailrace.change.Rejection;
 import dev.tailrace.change.TableName;
@@ -18,16 +17,19 @@ public final class StreamOperations {
   private static final List<String> POINTS =
       List.of("at-timestamp", "before-timestamp", "at-stream");
 
-  private record Table(Capture capture, TableName name, boolean atHome) {}
+  private record Table(String source, TableName name, boolean atHome) {}
 
   private final Home home;
-  private final Feeds feeds;
+  private final SourceFeeds feeds;
   private final SqlSessions sessions;
-  private final Function<String, Capture> sources;
+  private final Function<String, SourceDefinition> sources;
 
   /// @param sources gives a source by its name, enabled
   public StreamOperations(
-      Home home, Feeds feeds, SqlSessions sessions, Function<String, Capture> sources) {
+      Home home,
+      SourceFeeds feeds,
+      SqlSessions sessions,
+      Function<String, SourceDefinition> sources) {
     this.home = home;
     this.feeds = feeds;
     this.sessions = sessions;
@@ -77,27 +79,24 @@ public final class StreamOperations {
     String comment =
         Sql.literal(request.get("comment").isAbsent() ? null : request.get("comment").text());
     Table table = table(names, request.get("table"));
-    try (var tracking =
-        new Tracking(
-            feeds.of(table.capture()),
-            new FeedStore(home, table.capture().definition().name()),
-            table.name(),
-            request.get("table"))) {
-      int tracked = tracking.track(initial, table.atHome());
-      alter(
-          "SELECT tailrace.create_stream(%s, %s, %s, %s, justify_hours(make_interval(secs => %s)), %s, %s, %s, %s, %s)"
-              .formatted(
-                  view,
-                  tracked,
-                  appendOnly,
-                  initial,
-                  staleAfter,
-                  point,
-                  replace,
-                  copyGrants,
-                  comment,
-                  Sql.literal(sessions.login())));
-    }
+    feeds.make(
+        table.source(),
+        new SourceFeeds.Plan(
+            table.name().schema(),
+            table.name().table(),
+            table.atHome(),
+            initial,
+            view,
+            "%s, %s, justify_hours(make_interval(secs => %s)), %s, %s, %s, %s, %s"
+                .formatted(
+                    appendOnly,
+                    initial,
+                    staleAfter,
+                    point,
+                    replace,
+                    copyGrants,
+                    comment,
+                    Sql.literal(sessions.login()))));
     return get(session, name.quoted());
   }
 
@@ -105,9 +104,10 @@ public final class StreamOperations {
     TableName found = new Names(session).find(Settings.of("name", name));
     if (found != null && isStream(found)) {
       alter(
+          home,
           "SELECT tailrace.drop_stand_ins(); DROP VIEW %s; DELETE FROM tailrace.streams WHERE NOT EXISTS (SELECT FROM pg_class WHERE oid = relation)"
               .formatted(found.quoted()));
-      feeds.hastenUpkeep();
+
     } else if (found != null || !ifExists) {
       throw missing(name);
     }
@@ -158,14 +158,14 @@ public final class StreamOperations {
 
   private Table table(Names names, Settings setting) {
     List<String> parts = names.parts(setting, 3);
-    Capture capture =
+    SourceDefinition source =
         sources.apply(
             parts.size() == 3 && !parts.getFirst().equals(home.database().url().database())
                 ? parts.getFirst()
                 : SourceDefinition.MAIN);
-    if (!capture.definition().url().toString().equals(home.database().url().toString())) {
+    if (!source.url().toString().equals(home.database().url().toString())) {
       return new Table(
-          capture,
+          source.name(),
           new TableName(
               parts.size() == 1 ? "public" : parts.get(parts.size() - 2), parts.getLast()),
           false);
@@ -179,7 +179,7 @@ public final class StreamOperations {
           "The role %s may not read %s.\nRun GRANT SELECT ON %2$s TO %1$s;"
               .formatted(TableName.quote(sessions.login()), name));
     }
-    return new Table(capture, name, true);
+    return new Table(source.name(), name, true);
   }
 
   private boolean isStream(TableName name) {
@@ -191,7 +191,7 @@ public final class StreamOperations {
         .getBoolean(0);
   }
 
-  private void alter(String script) {
+  static void alter(Home home, String script) {
     try (var connection = TextConnection.open(home.database())) {
       connection.run("SET LOCAL lock_timeout = '10s';" + script);
     }

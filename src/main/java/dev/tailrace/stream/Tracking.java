@@ -101,7 +101,7 @@ final class Tracking implements AutoCloseable {
   }
 
   private void catchUp() {
-    if (feed.catchUp(Instant.MAX) != Feed.Freshness.CURRENT) {
+    if (feed.catchUp(Instant.MAX) != SourceFeeds.Freshness.CURRENT) {
       throw failing();
     }
   }

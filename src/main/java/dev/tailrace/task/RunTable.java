@@ -1,6 +1,7 @@
 package dev.tailrace.task;
 
 import dev.tailrace.change.TableName;
+import dev.tailrace.postgres.Sessions;
 import dev.tailrace.postgres.Sql;
 import java.time.Duration;
 import java.util.List;
@@ -47,6 +48,7 @@ record RunTable(Sql sql) {
             query_start_time = clock_timestamp(), error_message = NULL
         FROM tailrace.tasks t
         WHERE r.id = $1 AND r.state = 'SCHEDULED' AND r.not_before <= now() AND t.id = r.task_id
+          AND EXISTS (SELECT FROM tailrace.replicas WHERE id = $3 AND NOT expelled)
         RETURNING r.token, t.id, t.schema_name, t.name, t.search_path, t.condition, t.statements, t.timeout_ms,
           (SELECT coalesce(jsonb_object_agg(p.name, done.return_value), '{}')::text
            FROM tailrace.tasks p
@@ -66,7 +68,8 @@ record RunTable(Sql sql) {
                 Duration.ofMillis(row.getLong("timeout_ms")),
                 row.getString("predecessors")),
         run,
-        lockKey);
+        lockKey,
+        Sessions.OWN);
   }
 
   boolean holds(Claim claim) {

@@ -4,6 +4,7 @@ import dev.tailrace.change.Alarm;
 import dev.tailrace.change.Signal;
 import dev.tailrace.monitor.TaskStatus;
 import dev.tailrace.postgres.Database;
+import dev.tailrace.postgres.Listener;
 import dev.tailrace.stream.SqlSessions;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -15,6 +16,7 @@ import java.util.stream.Stream;
 /// knows nothing that the home database does not, so every replica runs one.
 public final class Scheduler implements AutoCloseable {
 
+  private static final String STREAMS = "tailrace_streams";
   private static final Duration TICK = Duration.ofSeconds(1);
   private static final Duration PRUNE_INTERVAL = Duration.ofMinutes(10);
 
@@ -24,7 +26,11 @@ public final class Scheduler implements AutoCloseable {
   private final RunTable runs;
   private final Workers workers;
   private final Triggers triggers;
-  private final Notifications notifications;
+
+  /// Hears of new changes in streams and of other replicas' plans. One that is missed costs at most
+  /// a second.
+  private final Listener notifications;
+
   private final Alarm alarm = new Alarm();
   private final Signal closing = new Signal();
   private final Thread thread = Thread.ofVirtual().name("tasks").unstarted(this::loop);
@@ -38,7 +44,16 @@ public final class Scheduler implements AutoCloseable {
     this.runs = new RunTable(home.sql());
     this.workers = new Workers(sessions, status.workers(), alarm, closing);
     this.triggers = new Triggers(workers, root -> advance(root, true));
-    this.notifications = new Notifications(home, this::changesArrived, alarm::ring);
+    this.notifications =
+        new Listener(
+            home,
+            List.of("tailrace_tasks", STREAMS),
+            (channel, _) -> {
+              if (!channel.equals(STREAMS) || triggers.changesArrived()) {
+                alarm.ring();
+              }
+            },
+            () -> {});
   }
 
   /// For when the home database has been migrated.
@@ -129,12 +144,6 @@ public final class Scheduler implements AutoCloseable {
     if (now - prunedAt >= PRUNE_INTERVAL.toNanos()) {
       prunedAt = now;
       runs.prune();
-    }
-  }
-
-  private void changesArrived() {
-    if (triggers.changesArrived()) {
-      alarm.ring();
     }
   }
 }

@@ -5,7 +5,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.tailrace.testing.Json;
 import dev.tailrace.testing.KafkaBroker;
 import dev.tailrace.testing.PostgresServer;
-import dev.tailrace.testing.Replay;
 import dev.tailrace.testing.Servers;
 import dev.tailrace.testing.TailraceProcess;
 import dev.tailrace.testing.TestDatabase;
@@ -155,54 +154,5 @@ class CrashIT extends ServiceScenario {
     assertThat(seen.cardinality()).isEqualTo(rows);
     assertThat(second.metric("tailrace_events_total{group=\"orders\"}"))
         .isEqualTo((double) (rows - checkpoint));
-  }
-
-  @Test
-  void aSecondInstanceWaitsAndThenTakesOverWithTheGroupsAsTheyAreThen() {
-    db.execute(Writers.TABLE);
-    Topic topic = Servers.kafka().newTopic();
-    var first = serve("");
-    first.api().ok("POST sources/main/enable");
-    var second = launch(db.url(), "");
-    second.awaitLog("another reader has the slot");
-    assertThat(second.api().call("GET groups", "").status()).isEqualTo(503);
-    first
-        .api()
-        .ok(
-            "POST groups",
-            "{'name': 'later', 'tables': 'public.accounts', 'destination': '" + topic.url() + "'}");
-
-    try (var writers = new Writers(db)) {
-      awaitFlow(first, topic, writers);
-      first.close();
-      awaitFlow(second, topic, writers);
-    }
-
-    assertReplays(second, topic);
-  }
-
-  @Test
-  void anInstanceThatHasBeenReplacedExits() {
-    db.execute(ORDERS);
-    var service = serve(toStdout("public.orders"));
-
-    db.execute(
-        "UPDATE tailrace.sources SET run_by = gen_random_uuid(), fence = fence + 1",
-        "INSERT INTO orders VALUES (1)");
-
-    assertThat(service.awaitExit()).isOne();
-    assertThat(service.log()).contains("This one exits");
-  }
-
-  private static void awaitFlow(TailraceProcess service, Topic topic, Writers writers) {
-    long size = topic.size();
-    long commits = writers.commits();
-    service.awaitUntil(
-        "events to flow", () -> writers.commits() > commits + 150 && topic.size() > size + 1000);
-  }
-
-  private Replay assertReplays(TailraceProcess service, Topic topic) {
-    service.awaitUntil("the topic to give the table", () -> Replay.of(topic).gives(db, "accounts"));
-    return Replay.of(topic);
   }
 }

@@ -85,9 +85,15 @@ class PollingCrashIT extends ServiceScenario {
     try (Connection _ = hold(home, "SELECT FROM tailrace.poll_logs FOR NO KEY UPDATE")) {
       change(4);
       awaitBlocked(home, "%store_poll%");
-      home.execute("UPDATE tailrace.sources SET run_by = gen_random_uuid()");
+      home.execute("UPDATE tailrace.sources SET run_by = NULL, file = 'a newer one'");
     }
-    last.awaitExit();
+    last.awaitUntil(
+        "it to let go",
+        () ->
+            last.api().ok("GET sources/shop").get("state").asText().equals("waiting")
+                && home.number(
+                        "SELECT count(*) FROM pg_stat_activity WHERE datname = current_database() AND query LIKE 'SELECT tailrace.store_poll%' AND state = 'active'")
+                    == 0);
     assertThat(home.text("SELECT head FROM tailrace.poll_logs")).isEqualTo(head);
   }
 

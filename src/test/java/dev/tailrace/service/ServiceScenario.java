@@ -6,9 +6,12 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.tailrace.testing.Json;
 import dev.tailrace.testing.PostgresServer;
+import dev.tailrace.testing.Replay;
 import dev.tailrace.testing.Servers;
 import dev.tailrace.testing.TailraceProcess;
 import dev.tailrace.testing.TestDatabase;
+import dev.tailrace.testing.Topic;
+import dev.tailrace.testing.Writers;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.List;
@@ -149,5 +152,17 @@ abstract class ServiceScenario {
                 UNION ALL SELECT relname FROM pg_class WHERE relreplident = 'f'
                 """))
         .isEmpty();
+  }
+
+  static void awaitFlow(TailraceProcess service, Topic topic, Writers writers) {
+    long size = topic.size();
+    long commits = writers.commits();
+    service.awaitUntil(
+        "events to flow", () -> writers.commits() > commits + 150 && topic.size() > size + 1000);
+  }
+
+  Replay assertReplays(TailraceProcess service, Topic topic) {
+    service.awaitUntil("the topic to give the table", () -> Replay.of(topic).gives(db, "accounts"));
+    return Replay.of(topic);
   }
 }

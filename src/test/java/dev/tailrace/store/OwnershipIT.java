@@ -6,13 +6,16 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.tailrace.change.CapturedTable;
 import dev.tailrace.change.TableName;
 import dev.tailrace.postgres.PostgresUrl;
+import dev.tailrace.postgres.Sessions;
 import dev.tailrace.testing.Changes;
+import dev.tailrace.testing.Json;
 import dev.tailrace.testing.Servers;
 import io.vertx.mutiny.core.Vertx;
 import java.net.URI;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
 class OwnershipIT {
@@ -24,7 +27,9 @@ class OwnershipIT {
       home.migrate();
       home.migrate();
       SourceStore store = home.sources();
-      store.register("main", URI.create("sql://db/shop"), "log", null);
+      var replicas = new ReplicaStore(home.database().sql());
+      replicas.join("test", Map.of());
+      store.register("main", URI.create("sql://db/shop"), "log", null, "", Sessions.OWN);
       var table =
           new CapturedTable(
               1,
@@ -63,6 +68,24 @@ class OwnershipIT {
       assertThat(store.find("main").orElseThrow().stoppedBecause()).isNull();
       assertThat(owner.consumers()).isEqualTo(Map.of("ahead", Changes.at(20, 2)));
       assertThat(store.tables("main")).containsExactly(table);
+
+      var group = new StoredGroup("orders", "main", Json.parse("{}"), false, false);
+      home.groups().save(List.of(group));
+      home.backlog(group).append(1, 1, new byte[1]);
+      replicas.release("main");
+      Stream.<Runnable>of(
+              () -> owner.stop("gap"),
+              () -> home.groups().save(List.of(group.withPaused(true))),
+              () -> home.groups().drop(group, "group orders"),
+              () -> home.backlog(group).append(1, 1, new byte[1]),
+              () -> home.backlog(group).deleteThrough(9),
+              () -> home.backlog(group).addDeadLetter("t", null, "why", 1, new byte[1]),
+              () -> store.snapshots("main").offer(1, "why"),
+              () -> store.drop("main"))
+          .forEach(write -> assertThatThrownBy(write::run).hasMessageContaining("taken over"));
+      assertThat(home.groups().all()).containsExactly(group);
+      assertThat(home.database().sql().row("SELECT count(*) FROM tailrace.backlog").getLong(0))
+          .isOne();
     } finally {
       vertx.closeAndAwait();
     }

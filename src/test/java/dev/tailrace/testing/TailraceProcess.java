@@ -165,6 +165,11 @@ public final class TailraceProcess implements AutoCloseable {
     return awaitExit();
   }
 
+  /// @param name such as `STOP`
+  public void signal(String name) {
+    Machine.run(List.of("sh", "-c", "kill -" + name + " " + process.pid()));
+  }
+
   /// Sends SIGKILL.
   @Override
   public void close() {

@@ -86,7 +86,7 @@ record PollStore(Database home, String source, UUID instance) {
         .execute(
             """
             INSERT INTO tailrace.polled_tables (source, schema_name, table_name)
-            SELECT $1, $3, $4 FROM tailrace.require_poller($1, $2) ON CONFLICT DO NOTHING
+            SELECT $1, $3, $4 FROM tailrace.require_owner($1, $2) ON CONFLICT DO NOTHING
             """,
             source,
             instance,
@@ -97,7 +97,7 @@ record PollStore(Database home, String source, UUID instance) {
   void fail(PolledTable table, String problem) {
     sql()
         .execute(
-            "UPDATE tailrace.polled_tables SET problem = $4, tried_at = now() FROM tailrace.require_poller($1, $2) WHERE id = $3",
+            "UPDATE tailrace.polled_tables SET problem = $4, tried_at = now() FROM tailrace.require_owner($1, $2) WHERE id = $3",
             source,
             instance,
             table.number(),
@@ -121,14 +121,14 @@ record PollStore(Database home, String source, UUID instance) {
   void mark(String text) {
     sql()
         .execute(
-            "SELECT tailrace.add_poll_commit($1, 1, 0, NULL, NULL, $3), tailrace.require_poller($1, $2)::text",
+            "SELECT tailrace.add_poll_commit($1, 1, 0, NULL, NULL, $3), tailrace.require_owner($1, $2)::text",
             source,
             instance,
             text);
   }
 
   void requireOwner() {
-    sql().execute("SELECT tailrace.require_poller($1, $2)::text", source, instance);
+    sql().execute("SELECT tailrace.require_owner($1, $2)::text", source, instance);
   }
 
   /// Discards what came before a commit, and says whether all of that is gone.
@@ -156,7 +156,7 @@ record PollStore(Database home, String source, UUID instance) {
   private void write(String script) {
     try (var connection = TextConnection.open(home)) {
       connection.run(
-          "%s; SELECT tailrace.require_poller(%s, '%s')"
+          "%s; SELECT tailrace.require_owner(%s, '%s')"
               .formatted(script, Sql.literal(source), instance));
     } catch (SqlError e) {
       throw explain(e);

@@ -57,8 +57,7 @@ final class PolledLog implements SourceLog {
     roster.checks(selection, strict).forEach(Runnable::run);
   }
 
-  /// There is no slot to hold. An instance that starts takes the source over, and the fence stops
-  /// the other.
+  /// There is no slot to hold.
   @Override
   public boolean isRead() {
     return false;

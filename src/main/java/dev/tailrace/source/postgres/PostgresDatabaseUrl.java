@@ -5,11 +5,13 @@ import dev.tailrace.change.UrlText;
 import dev.tailrace.change.ValueCodec;
 import dev.tailrace.postgres.Database;
 import dev.tailrace.postgres.PostgresUrl;
+import dev.tailrace.postgres.Sessions;
 import dev.tailrace.source.DatabaseUrl;
 import dev.tailrace.source.Source;
 import dev.tailrace.source.Tables;
 import io.vertx.mutiny.core.Vertx;
 import java.net.URI;
+import java.util.UUID;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -64,5 +66,12 @@ public record PostgresDatabaseUrl(PostgresUrl url) implements DatabaseUrl {
   @Override
   public Source source(Vertx vertx) {
     return new PostgresSource(vertx, url);
+  }
+
+  @Override
+  public void evict(Vertx vertx, UUID replica) {
+    try (var database = new Database(vertx, url, "Cannot capture from")) {
+      Sessions.end(database, replica);
+    }
   }
 }

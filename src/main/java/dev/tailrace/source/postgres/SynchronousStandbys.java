@@ -1,7 +1,6 @@
 package dev.tailrace.source.postgres;
 
 import dev.tailrace.postgres.Database;
-import dev.tailrace.postgres.PostgresUrl;
 import java.util.regex.Pattern;
 
 /// A logical reader counts as a standby. If `synchronous_standby_names` matched it, the
@@ -9,10 +8,7 @@ import java.util.regex.Pattern;
 /// replicated.
 final class SynchronousStandbys {
 
-  private static final Pattern MATCHES_US =
-      Pattern.compile(
-          "(^|[\\s,(\"])(\\*|" + PostgresUrl.APPLICATION_NAME + ")($|[\\s,)\"])",
-          Pattern.CASE_INSENSITIVE);
+  private static final Pattern MATCHES_US = Pattern.compile("(^|[\\s,(\"])\\*($|[\\s,)\"])");
 
   private SynchronousStandbys() {}
 
