@@ -40,9 +40,10 @@ class ArchitectureTest {
           Map.entry(
               "api",
               "service replica statement group stream task diff capture monitor postgres settings"),
+          Map.entry("console", "service replica group stream task monitor postgres settings"),
           Map.entry(
               "cli",
-              "api service statement group diff capture monitor source event postgres settings"));
+              "console api service statement group diff capture monitor source event postgres settings"));
 
   static Set<String> packages() {
     return MAY_USE.keySet();

@@ -2,6 +2,7 @@ package dev.tailrace.demo;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.tailrace.testing.HttpSink;
 import dev.tailrace.testing.KafkaBroker;
 import dev.tailrace.testing.PostgresServer;
 import dev.tailrace.testing.TailraceProcess;
@@ -10,8 +11,8 @@ import dev.tailrace.testing.Topic;
 import java.io.PrintStream;
 import java.time.Duration;
 import java.time.Instant;
-import java.util.List;
 import java.util.Map;
+import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
 import org.apache.kafka.common.serialization.StringDeserializer;
 
@@ -22,42 +23,35 @@ public final class Demo {
 
   private static final Duration PACE = Duration.ofMillis(700);
 
-  private static final List<String> SHOP_DAY =
-      List.of(
-          """
-          INSERT INTO orders (customer, items, total)
-          VALUES ((ARRAY['Mill & Weir', 'Café Écluse', '水車屋'])[1 + floor(random() * 3)],
-                  '{flour,oats}', 5 + random() * 300)
-          """,
-          "INSERT INTO orders (customer, items, total) VALUES ('Walk-in', '{bran}', 3.50)",
-          "UPDATE orders SET status = 'shipped' WHERE id = (SELECT min(id) FROM orders WHERE status = 'new')",
-          "DELETE FROM orders WHERE id = (SELECT max(id) FROM orders)");
-
   private Demo() {}
 
   public static void main(String[] arguments) {
     System.err.println("Starting PostgreSQL, Kafka and Tailrace...");
     var starting = CompletableFuture.supplyAsync(() -> new KafkaBroker(KafkaBroker.QUICK));
     try (var postgres = new PostgresServer();
-        var kafka = starting.join()) {
+        var kafka = starting.join();
+        var warehouse = new HttpSink(request -> request.answer(202));
+        var invoices =
+            new HttpSink(
+                request -> request.answer(request.text().contains(Shop.NO_ADDRESS) ? 422 : 202))) {
       TestDatabase shop = postgres.newDatabase();
-      shop.execute(
-          """
-          CREATE TABLE orders (
-            id bigint GENERATED ALWAYS AS IDENTITY PRIMARY KEY,
-            customer text NOT NULL,
-            items text[] NOT NULL,
-            total numeric(10, 2) NOT NULL,
-            status text NOT NULL DEFAULT 'new',
-            placed_at timestamptz NOT NULL DEFAULT now())
-          """);
+      shop.execute(Shop.TABLES);
       Topic topic = kafka.newTopic("orders", Map.of());
-      String config = TailraceProcess.oneGroup("public.orders", topic.url());
+      String config =
+          TailraceProcess.oneGroup("public.orders", topic.url())
+              + Shop.GROUPS.formatted(warehouse.url("/stock"), invoices.url("/invoices"));
+      String token = UUID.randomUUID().toString();
+      var environment = Map.of("TAILRACE_TOKEN", token);
       try (var tailrace =
-          new TailraceProcess(shop.url(), config, TailraceProcess.QUICK).awaitReady()) {
+          new TailraceProcess(shop.url(), config, TailraceProcess.QUICK, environment)
+              .awaitReady()) {
+        String made = tailrace.command(environment, "sql", "-c", Shop.TASKS);
+        if (!made.startsWith("0")) {
+          throw new IllegalStateException(made);
+        }
         System.err.printf(
-            "Database %s%nTopic    %s%nMetrics  %s/q/metrics%nCtrl-C ends the demo.%n",
-            shop.url(), topic.url(), tailrace.address());
+            "Console  %s/#token=%s%nDatabase %s%nTopic    %s%nCtrl-C ends the demo.%n",
+            tailrace.address(), token, shop.url(), topic.url());
         trade(shop, topic, Duration.ofSeconds(Long.getLong("demo.seconds", 0)));
       }
     }
@@ -69,8 +63,8 @@ public final class Demo {
     Instant end = length.isZero() ? Instant.MAX : Instant.now().plus(length);
     try (var consumer = topic.consumer(new StringDeserializer())) {
       long printed = 0;
-      for (int step = 0; step < SHOP_DAY.size() || Instant.now().isBefore(end); step++) {
-        shop.execute(SHOP_DAY.get(step % SHOP_DAY.size()));
+      for (int step = 0; step < Shop.DAY.size() || Instant.now().isBefore(end); step++) {
+        shop.execute(Shop.DAY.get(step % Shop.DAY.size()), Shop.PICKING);
         Instant next = Instant.now().plus(PACE);
         while (Instant.now().isBefore(next)
             || (printed == 0 && Instant.now().isBefore(next.plusSeconds(30)))) {

@@ -7,6 +7,7 @@ import dev.tailrace.api.Api;
 import dev.tailrace.capture.Backoff;
 import dev.tailrace.change.Failure;
 import dev.tailrace.change.Signal;
+import dev.tailrace.console.Console;
 import dev.tailrace.monitor.Monitor;
 import dev.tailrace.service.Instance;
 import io.quarkus.runtime.Quarkus;
@@ -34,12 +35,14 @@ public final class Service implements QuarkusApplication {
   private final Configuration configuration = requireNonNull(configured);
   private final Monitor monitor;
   private final Api api;
+  private final Console console;
   private final Instance instance;
   private final Signal stopping = new Signal();
   private final Thread starter = Thread.ofVirtual().name("start-up").unstarted(this::start);
   private volatile int exitCode;
 
-  Service(Vertx vertx, Monitor monitor, Api api) {
+  Service(Vertx vertx, Monitor monitor, Api api, Console console) {
+    this.console = console;
     this.monitor = monitor;
     this.api = api;
     this.instance =
@@ -76,8 +79,9 @@ public final class Service implements QuarkusApplication {
     var backoff = new Backoff();
     do {
       try {
-        String token = instance.start();
-        api.open(instance, requireNonNullElse(configuration.token(), token));
+        String token = requireNonNullElse(configuration.token(), instance.start());
+        api.open(instance, token);
+        console.open(instance, token);
         monitor.startUp().clear();
         monitor.started();
         LOG.info("Started.");

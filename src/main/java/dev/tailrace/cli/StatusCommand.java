@@ -2,6 +2,7 @@ package dev.tailrace.cli;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.tailrace.capture.SnapshotDesk;
+import dev.tailrace.change.Sizes;
 import java.io.Console;
 import java.util.ArrayList;
 import java.util.List;
@@ -18,7 +19,6 @@ import picocli.CommandLine.Command;
 final class StatusCommand implements Callable<Integer> {
 
   private static final int BAR_WIDTH = 20;
-  private static final List<String> UNITS = List.of("B", "KB", "MB", "GB", "TB");
 
   @Override
   public Integer call() {
@@ -145,13 +145,6 @@ final class StatusCommand implements Callable<Integer> {
   }
 
   private static String size(JsonNode bytes) {
-    int unit =
-        Math.min(
-            UNITS.size() - 1, (63 - Long.numberOfLeadingZeros(Math.max(1, bytes.asLong()))) / 10);
-    return String.format(
-        Locale.ROOT,
-        unit == 0 ? "%.0f %s" : "%.1f %s",
-        bytes.asDouble() / (1L << (10 * unit)),
-        UNITS.get(unit));
+    return Sizes.text(bytes.asLong());
   }
 }

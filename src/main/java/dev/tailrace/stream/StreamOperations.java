@@ -8,6 +8,7 @@ import dev.tailrace.postgres.Sql;
 import dev.tailrace.postgres.TextConnection;
 import dev.tailrace.settings.Settings;
 import dev.tailrace.store.Home;
+import dev.tailrace.store.JsonText;
 import java.util.List;
 import java.util.function.Function;
 
@@ -115,6 +116,15 @@ public final class StreamOperations {
 
   public List<JsonNode> list(SqlSession session) {
     return session.documents("SELECT * FROM tailrace.stream_list ORDER BY schema_name, name");
+  }
+
+  /// Whoever may read them.
+  public List<JsonNode> all() {
+    return home.database()
+        .sql()
+        .list(
+            "SELECT to_json(s)::text FROM tailrace.stream_list s ORDER BY schema_name, name",
+            row -> JsonText.parse(row.getString(0)));
   }
 
   public JsonNode get(SqlSession session, String name) {

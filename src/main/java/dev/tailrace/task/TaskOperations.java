@@ -137,6 +137,15 @@ public final class TaskOperations {
     return rows("ORDER BY schema_name, name");
   }
 
+  public List<TaskOutline> outlines() {
+    return TaskOutline.all(home.sql());
+  }
+
+  /// @param task null for all
+  public List<TaskOutline.Past> latestRuns(@Nullable UUID task, int limit) {
+    return TaskOutline.latestRuns(home.sql(), task, limit);
+  }
+
   public JsonNode get(SqlSession session, String name) {
     return describe(Reference.of(session, "name", name));
   }

@@ -11,6 +11,7 @@ import java.nio.file.attribute.PosixFilePermissions;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.Callable;
 import java.util.concurrent.ConcurrentHashMap;
@@ -57,6 +58,14 @@ public final class Machine {
   public static List<String> java(List<String> arguments) {
     String java = Path.of(System.getProperty("java.home"), "bin", "java").toString();
     return Stream.concat(Stream.of(java), arguments.stream()).toList();
+  }
+
+  /// A program on the PATH, or among the system's own.
+  public static Optional<Path> program(String name) {
+    return Stream.of((System.getenv("PATH") + ":/usr/sbin").split(":", -1))
+        .map(folder -> Path.of(folder, name))
+        .filter(Files::isExecutable)
+        .findFirst();
   }
 
   public static Process start(ProcessBuilder builder) {
