@@ -31,8 +31,9 @@ record Streams(PostgresServer postgres, int rounds) {
     dropSlots(database);
   }
 
-  static TailraceProcess serve(TestDatabase database) {
-    return new TailraceProcess(database.url(), "", TailraceProcess.TUNED);
+  static TailraceProcess serve(TestDatabase database) { return serve(database, ""); }
+
+static TailraceProcess serve(TestDatabase database, String config) { return new TailraceProcess(database.url(), config, TailraceProcess.TUNED);
   }
 
   /// Fails unless the relation has this many rows, so that no figure comes from work left undone.
@@ -152,7 +153,7 @@ record Streams(PostgresServer postgres, int rounds) {
     timings.forEach((size, each) -> System.out.printf("| %,d | %s |%n", size, each.cells()));
   }
 
-  private static void dropSlots(TestDatabase database) {
+  static void dropSlots(TestDatabase database) {
     database.execute(
         "SELECT pg_drop_replication_slot(slot_name) FROM pg_replication_slots WHERE NOT active");
   }

@@ -112,7 +112,9 @@ public final class Registry implements AutoCloseable {
     return captures.find(source).isPresent();
   }
 
-  public boolean mayRun(String source) {
+  public boolean isFailing(String source) { return captures.find(source).filter(capture -> !capture.isStopping()).flatMap(capture -> capture.status().problem()).isPresent(); }
+
+public boolean mayRun(String source) {
     return stored.stream()
         .anyMatch(each ->
             each.name().equals(source) && each.file().equals(files.getOrDefault(source, "")));

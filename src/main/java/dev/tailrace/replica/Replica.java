@@ -152,10 +152,11 @@ public final class Replica implements AutoCloseable {
       store.acquire(source);
       return true;
     }
-    if (!wanted && Sessions.OWN.equals(source.runBy())) {
+    UUID heir = registry.isFailing(source.name()) ? shares.newcomerFor(source).orElse(null) : null;
+ if ((!wanted || heir != null) && Sessions.OWN.equals(source.runBy())) {
       LOG.infof("Source %s is handed to another replica.", source.name());
       registry.release(source.name(), true);
-      store.release(source.name());
+      store.release(source.name(), heir);
       return true;
     }
     return false;

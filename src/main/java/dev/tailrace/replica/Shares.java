@@ -1,5 +1,7 @@
 package dev.tailrace.replica;
 
+import java.util.Optional;
+
 import dev.tailrace.store.ReplicaStore;
 import dev.tailrace.store.StoredSource;
 import java.time.Duration;
@@ -51,7 +53,11 @@ record Shares(List<ReplicaStore.Member> members, List<StoredSource> sources) {
     return owners;
   }
 
-  private Stream<ReplicaStore.Member> eligible(StoredSource source) {
+  /// A replica that has just joined, after this one, and may have what mends a failing source: a new password, say.
+Optional<UUID> newcomerFor(StoredSource source) {
+ return eligible(source).dropWhile(member -> !member.id().equals(source.runBy())).skip(1).filter(member -> member.age().compareTo(PROBATION) < 0).map(ReplicaStore.Member::id).findFirst(); }
+
+private Stream<ReplicaStore.Member> eligible(StoredSource source) {
     return members.stream().filter(member -> mayRun(member, source));
   }
 }

@@ -1,5 +1,7 @@
 package dev.tailrace.store;
 
+import org.jspecify.annotations.Nullable;
+
 import dev.tailrace.change.Failure;
 import dev.tailrace.postgres.Sessions;
 import dev.tailrace.postgres.Sql;
@@ -118,11 +120,10 @@ public final class ReplicaStore {
         Sessions.OWN);
   }
 
-  public void release(String source) {
+  /// @param heir null for whichever replica takes it
+public void release(String source, @Nullable UUID heir) {
     sql.execute(
-        "UPDATE tailrace.sources SET run_by = NULL, fence = fence + 1, deposed = NULL WHERE name = $1 AND run_by = $2 RETURNING pg_notify($3, '')::text",
-        source,
-        Sessions.OWN,
-        CHANNEL);
+        "UPDATE tailrace.sources SET run_by = (SELECT id FROM tailrace.replicas WHERE id = $4), fence = fence + 1, deposed = NULL WHERE name = $1 AND run_by = $2 RETURNING pg_notify($3, '')::text",
+        source, Sessions.OWN, CHANNEL, heir);
   }
 }

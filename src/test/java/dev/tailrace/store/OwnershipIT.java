@@ -72,7 +72,7 @@ class OwnershipIT {
       var group = new StoredGroup("orders", "main", Json.parse("{}"), false, false);
       home.groups().save(List.of(group));
       home.backlog(group).append(1, 1, new byte[1]);
-      replicas.release("main");
+      replicas.release("main", null);
       Stream.<Runnable>of(
               () -> owner.stop("gap"),
               () -> home.groups().save(List.of(group.withPaused(true))),
