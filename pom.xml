@@ -273,6 +273,38 @@
       <version>1.13</version>
       <scope>test</scope>
     </dependency>
+    <!-- The typed models that the manifests in kubernetes/ are read into. Their version is that of
+         the core model in Quarkus's BOM: version 8 needs Jackson 3. -->
+    <dependency>
+      <groupId>io.fabric8</groupId>
+      <artifactId>kubernetes-model-apps</artifactId>
+      <version>7.5.2</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>io.fabric8</groupId>
+      <artifactId>kubernetes-model-policy</artifactId>
+      <version>7.5.2</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>io.fabric8</groupId>
+      <artifactId>kubernetes-model-kustomize</artifactId>
+      <version>7.5.2</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>io.fabric8</groupId>
+      <artifactId>knative-model</artifactId>
+      <version>7.5.2</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>io.fabric8</groupId>
+      <artifactId>openshift-model-monitoring</artifactId>
+      <version>7.5.2</version>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
 
   <build>

@@ -1,0 +1,5 @@
+groups:
+  orders:
+    tables: [public.orders]
+    destination: "knative:"
+    mode: binary

@@ -1,0 +1,10 @@
+apiVersion: kustomize.config.k8s.io/v1beta1
+kind: Kustomization
+resources:
+  - ../../base
+configMapGenerator:
+  - name: tailrace
+    behavior: replace
+    files: [tailrace.yaml]
+patches:
+  - path: login.yaml
