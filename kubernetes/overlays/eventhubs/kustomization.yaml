@@ -8,3 +8,4 @@ configMapGenerator:
     files: [tailrace.yaml]
 patches:
   - path: identity.yaml
+  - path: pod-label.yaml

@@ -57,7 +57,7 @@ class ManifestsTest {
     "components/broker/broker.yaml, backoffDelay, backOffDelay, backOffDelay",
     "components/monitoring/alerts.yaml, 'for:', 'during:', during",
     "overlays/container-source/container-source.yaml, 'optional:', 'optinal:', optinal",
-    "overlays/eventhubs/identity.yaml, '\"true\"', true, Boolean"
+    "overlays/eventhubs/pod-label.yaml, '\"true\"', true, Boolean"
   })
   void noticesAMistakeAtAnyDepth(String file, String right, String wrong, String complaint) {
     String mistaken = Machine.read(Manifests.ROOT.resolve(file)).replace(right, wrong);
