@@ -85,7 +85,8 @@ public final class Benchmark {
                   .measure(
                       (int) (scale * (part.equals("diff") ? 1e6 : 1e7)),
                       list(options.get("changed")).stream().map(Integer::valueOf).toList());
-          case "takeover" -> new Takeovers(postgres, kafka, rounds).measure(); case "commits" -> new CommitTimes(rounds).measure();
+          case "takeover" -> new Takeovers(postgres, kafka, rounds).measure();
+          case "commits" -> new CommitTimes(rounds).measure();
           case "poll" -> new Polls(postgres).measure(scale);
           case "scale" -> new Scale(postgres, kafka).measure(scale);
           case "streams" -> new Streams(postgres, rounds).measure(scale);

@@ -31,9 +31,12 @@ record Streams(PostgresServer postgres, int rounds) {
     dropSlots(database);
   }
 
-  static TailraceProcess serve(TestDatabase database) { return serve(database, ""); }
+  static TailraceProcess serve(TestDatabase database) {
+    return serve(database, "");
+  }
 
-static TailraceProcess serve(TestDatabase database, String config) { return new TailraceProcess(database.url(), config, TailraceProcess.TUNED);
+  static TailraceProcess serve(TestDatabase database, String config) {
+    return new TailraceProcess(database.url(), config, TailraceProcess.TUNED);
   }
 
   /// Fails unless the relation has this many rows, so that no figure comes from work left undone.

@@ -12,8 +12,8 @@ import java.util.List;
 import java.util.Set;
 import java.util.TreeSet;
 
-/// How long a topic gets no event while a standby takes over, under a steady load. Each standby is new,
-/// so it has yet to load and compile what capturing needs.
+/// How long a topic gets no event while a standby takes over, under a steady load. Each standby is
+/// new, so it has yet to load and compile what capturing needs.
 record Takeovers(PostgresServer postgres, KafkaBroker kafka, int rounds) {
   void measure() {
     TestDatabase database = postgres.newDatabase();
@@ -29,7 +29,14 @@ record Takeovers(PostgresServer postgres, KafkaBroker kafka, int rounds) {
           TailraceProcess standby = Streams.serve(database, config).awaitReady();
           long signalled = System.currentTimeMillis();
           owner.signal(signal);
-          standby.awaitUntil("the takeover", () -> standby.get("/q/metrics").body().lines().anyMatch(line -> line.matches("tailrace_events_total\\S+ [1-9].*")));
+          standby.awaitUntil(
+              "the takeover",
+              () ->
+                  standby
+                      .get("/q/metrics")
+                      .body()
+                      .lines()
+                      .anyMatch(line -> line.matches("tailrace_events_total\\S+ [1-9].*")));
           owner.close();
           owner = standby;
           pauses.add("%.2f".formatted((double) longestPause(topic, signalled - 100) / 1e3));
@@ -37,7 +44,8 @@ record Takeovers(PostgresServer postgres, KafkaBroker kafka, int rounds) {
         System.out.printf("| SIG%s | %s |%n", signal, String.join(", ", pauses));
       }
     }
-    owner.awaitUntil("the topic to give the table", () -> Replay.of(topic).gives(database, "accounts"));
+    owner.awaitUntil(
+        "the topic to give the table", () -> Replay.of(topic).gives(database, "accounts"));
     owner.stop();
     Streams.dropSlots(database);
   }
@@ -45,6 +53,9 @@ record Takeovers(PostgresServer postgres, KafkaBroker kafka, int rounds) {
   private static long longestPause(Topic topic, long since) {
     var times = new TreeSet<>(Set.of(since));
     topic.forEach(record -> times.add(record.timestamp()));
-    return times.tailSet(since, false).stream().mapToLong(time -> time - times.lower(time)).max().orElseThrow();
+    return times.tailSet(since, false).stream()
+        .mapToLong(time -> time - times.lower(time))
+        .max()
+        .orElseThrow();
   }
 }

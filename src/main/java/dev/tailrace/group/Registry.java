@@ -112,9 +112,15 @@ public final class Registry implements AutoCloseable {
     return captures.find(source).isPresent();
   }
 
-  public boolean isFailing(String source) { return captures.find(source).filter(capture -> !capture.isStopping()).flatMap(capture -> capture.status().problem()).isPresent(); }
+  public boolean isFailing(String source) {
+    return captures
+        .find(source)
+        .filter(capture -> !capture.isStopping())
+        .flatMap(capture -> capture.status().problem())
+        .isPresent();
+  }
 
-public boolean mayRun(String source) {
+  public boolean mayRun(String source) {
     return stored.stream()
         .anyMatch(each ->
             each.name().equals(source) && each.file().equals(files.getOrDefault(source, "")));

@@ -153,7 +153,7 @@ public final class Replica implements AutoCloseable {
       return true;
     }
     UUID heir = registry.isFailing(source.name()) ? shares.newcomerFor(source).orElse(null) : null;
- if ((!wanted || heir != null) && Sessions.OWN.equals(source.runBy())) {
+    if ((!wanted || heir != null) && Sessions.OWN.equals(source.runBy())) {
       LOG.infof("Source %s is handed to another replica.", source.name());
       registry.release(source.name(), true);
       store.release(source.name(), heir);

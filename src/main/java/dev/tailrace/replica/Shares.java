@@ -1,7 +1,5 @@
 package dev.tailrace.replica;
 
-import java.util.Optional;
-
 import dev.tailrace.store.ReplicaStore;
 import dev.tailrace.store.StoredSource;
 import java.time.Duration;
@@ -9,6 +7,7 @@ import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.TreeMap;
 import java.util.UUID;
 import java.util.stream.Stream;
@@ -53,11 +52,18 @@ record Shares(List<ReplicaStore.Member> members, List<StoredSource> sources) {
     return owners;
   }
 
-  /// A replica that has just joined, after this one, and may have what mends a failing source: a new password, say.
-Optional<UUID> newcomerFor(StoredSource source) {
- return eligible(source).dropWhile(member -> !member.id().equals(source.runBy())).skip(1).filter(member -> member.age().compareTo(PROBATION) < 0).map(ReplicaStore.Member::id).findFirst(); }
+  /// A replica that has just joined, after this one, and may have what mends a failing source: a
+  /// new password, say.
+  Optional<UUID> newcomerFor(StoredSource source) {
+    return eligible(source)
+        .dropWhile(member -> !member.id().equals(source.runBy()))
+        .skip(1)
+        .filter(member -> member.age().compareTo(PROBATION) < 0)
+        .map(ReplicaStore.Member::id)
+        .findFirst();
+  }
 
-private Stream<ReplicaStore.Member> eligible(StoredSource source) {
+  private Stream<ReplicaStore.Member> eligible(StoredSource source) {
     return members.stream().filter(member -> mayRun(member, source));
   }
 }

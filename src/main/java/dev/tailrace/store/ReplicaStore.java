@@ -1,7 +1,5 @@
 package dev.tailrace.store;
 
-import org.jspecify.annotations.Nullable;
-
 import dev.tailrace.change.Failure;
 import dev.tailrace.postgres.Sessions;
 import dev.tailrace.postgres.Sql;
@@ -11,6 +9,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.UUID;
+import org.jspecify.annotations.Nullable;
 
 /// The replicas' leases, and which replica runs which source.
 public final class ReplicaStore {
@@ -121,9 +120,12 @@ public final class ReplicaStore {
   }
 
   /// @param heir null for whichever replica takes it
-public void release(String source, @Nullable UUID heir) {
+  public void release(String source, @Nullable UUID heir) {
     sql.execute(
         "UPDATE tailrace.sources SET run_by = (SELECT id FROM tailrace.replicas WHERE id = $4), fence = fence + 1, deposed = NULL WHERE name = $1 AND run_by = $2 RETURNING pg_notify($3, '')::text",
-        source, Sessions.OWN, CHANNEL, heir);
+        source,
+        Sessions.OWN,
+        CHANNEL,
+        heir);
   }
 }

@@ -172,17 +172,25 @@ class ReplicasIT extends ServiceScenario {
         .isEqualTo(2);
   }
 
-  @Test void aNewReplicaIsHandedAFailingSourceWhichItsPasswordMends() {
- String role = db.name() + "_reader";
- db.execute(ORDERS, "CREATE ROLE " + role + " LOGIN SUPERUSER PASSWORD 'old'");
- String yaml = "sources: {shop: {url: '" + db.url(role, "${SECRET}") + "'}}\n" + TailraceProcess.oneGroup("public.orders", "stdout:", "source: shop");
- var stale = serve(yaml, Map.of("SECRET", "old"));
- db.execute("ALTER ROLE " + role + " PASSWORD 'new'", "SELECT pg_terminate_backend(pid) FROM pg_stat_activity WHERE usename = '" + role + "'", "INSERT INTO orders VALUES (1)");
- stale.awaitLog("password authentication failed");
- events(serve(yaml, Map.of("SECRET", "new")), 1);
-}
+  @Test
+  void aNewReplicaIsHandedAFailingSourceWhichItsPasswordMends() {
+    String role = db.name() + "_reader";
+    db.execute(ORDERS, "CREATE ROLE " + role + " LOGIN SUPERUSER PASSWORD 'old'");
+    String yaml =
+        "sources: {shop: {url: '"
+            + db.url(role, "${SECRET}")
+            + "'}}\n"
+            + TailraceProcess.oneGroup("public.orders", "stdout:", "source: shop");
+    var stale = serve(yaml, Map.of("SECRET", "old"));
+    db.execute(
+        "ALTER ROLE " + role + " PASSWORD 'new'",
+        "SELECT pg_terminate_backend(pid) FROM pg_stat_activity WHERE usename = '" + role + "'",
+        "INSERT INTO orders VALUES (1)");
+    stale.awaitLog("password authentication failed");
+    events(serve(yaml, Map.of("SECRET", "new")), 1);
+  }
 
-private static boolean owns(TailraceProcess service) {
+  private static boolean owns(TailraceProcess service) {
     return service.get("/q/metrics").body().contains("tailrace_source_up{source=\"main\"} 1");
   }
 
