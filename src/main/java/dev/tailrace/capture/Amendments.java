@@ -18,7 +18,7 @@ import org.jspecify.annotations.Nullable;
 
 /// Brings a scan's rows up to date with the changes that it does not show. A row is known by its
 /// key, or else by all its values, so there may be several of one.
-final class Amendments {
+final class Amendments implements Amending {
   /// What has become of one row: null if it is deleted.
   private static final class Fate {
     @Nullable Row row;
@@ -53,8 +53,7 @@ final class Amendments {
     }
   }
 
-  /// The row as it is now, or null if it is gone.
-  @Nullable Row apply(Row scanned) {
+  @Override public @Nullable Row apply(Row scanned) {
     if (byOrigin.isEmpty() || !(take(byOrigin, scanned) instanceof Fate fate)) {
       return scanned;
     }
@@ -62,8 +61,7 @@ final class Amendments {
     return fate.row == null ? null : fate.row.filledFrom(scanned);
   }
 
-  /// The rows that were changed or inserted, and that the scan did not have.
-  List<Row> others() {
+  @Override public List<Row> others() {
     return unmatched.stream().flatMap(fate -> Stream.ofNullable(fate.row)).toList();
   }
 

@@ -141,10 +141,7 @@ final class CaptureLoop {
   private StoredSource.Progress resume(Ownership ownership) {
     if (ownership.source().progress() instanceof StoredSource.Progress progress) {
       Position position = progress.checkpoint().position();
-      long furthest =
-          Stream.concat(Stream.of(progress.checkpoint()), ownership.consumers().values().stream())
-              .mapToLong(each -> each.position().commit())
-              .reduce(fanOut.furthest(position.epoch()), Math::max);
+      long furthest = furthest(ownership, progress);
       var verified =
           new StoredSource.Progress(
               log.verify(progress.history(), position.commit(), furthest), progress.checkpoint());
@@ -164,7 +161,10 @@ final class CaptureLoop {
     return progress;
   }
 
-  private void capture(Ownership ownership, StoredSource.Progress progress) {
+  private long furthest(Ownership ownership, StoredSource.Progress progress) {
+ return Stream.concat(Stream.of(progress.checkpoint()), ownership.consumers().values().stream()).mapToLong(each -> each.position().commit()).reduce(fanOut.furthest(progress.checkpoint().position().epoch()), Math::max); }
+
+private void capture(Ownership ownership, StoredSource.Progress progress) {
     Lease lease = store.lease();
     FanOut.Entrance entrance = fanOut.resume(progress.checkpoint(), ownership.consumers());
     var splice =
@@ -174,13 +174,13 @@ final class CaptureLoop {
               return entrance.offer(batch, only);
             },
             desk.touched);
-    var checkpointer = new Checkpointer(ownership, progress, fanOut);
+    
     var enrolment = new Enrolment(ownership.subscriptions(), tables, desk);
     var ended = new Signal();
     session = ended;
     try {
       if (!stopping.isRaised()) {
-        LogReader reader = log.read(progress.checkpoint());
+        LogReader reader = log.read(new SourceLog.Resume(progress.history(), progress.checkpoint(), furthest(ownership, progress))); var checkpointer = new Checkpointer(ownership, progress, fanOut, reader);
         var running = new CaptureSession(reader, fanOut, checkpointer, ended);
         running.repeat(new Alarm(), () -> watch.guard(reader));
         running.repeat(

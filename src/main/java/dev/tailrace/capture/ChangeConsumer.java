@@ -35,7 +35,10 @@ public interface ChangeConsumer {
   /// Whether it starts each of its tables with a snapshot.
   boolean wantsExistingRows();
 
-  /// False while it is paused, stopped or failing.
+  /// Whether it takes a table of which the log omits some changes.
+ default boolean acceptsOmissions() { return true; }
+
+/// False while it is paused, stopped or failing.
   boolean isDelivering();
 
   /// Whether it delivers what it is given and has room to spare, so that a snapshot may add to

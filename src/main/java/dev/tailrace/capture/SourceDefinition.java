@@ -48,7 +48,7 @@ public record SourceDefinition(
   public static SourceDefinition read(String name, Settings settings) {
     settings.refuseUnbuilt("slot", "publication");
     settings.allowOnly("url", "credential", "poll", "keys");
-    DatabaseUrl url = settings.get("url").parse(SourceDefinition::url);
+    DatabaseUrl url = settings.get("url").parse(DatabaseUrls::parse);
     if (url.hasPassword()) {
       settings.get("url").secret(url.scheme() + "://" + url);
     }
@@ -117,10 +117,5 @@ public record SourceDefinition(
     return new Polling(interval, byTable);
   }
 
-  private static DatabaseUrl url(String text) {
-    if (text.matches("(?is)\\s*(mysql|mariadb|sqlserver)://.*")) {
-      throw Failure.invalid("This release captures only from PostgreSQL.");
-    }
-    return DatabaseUrls.parse(text);
-  }
+  
 }

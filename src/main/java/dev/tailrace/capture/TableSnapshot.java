@@ -117,7 +117,7 @@ final class TableSnapshot {
         limit = Math.max(1, limit / 4);
         return false;
       }
-      new Chunk(scan, stop, new Amendments(scan.schema(), changes))
+      new Chunk(scan, stop, scan.isExact() ? new Amendments(scan.schema(), changes) : new LatestRows(scan.schema(), changes))
           .send(() -> whole || !ahead.isEmpty() ? ahead.poll() : scan.next());
     }
     if (!whole) {
@@ -138,10 +138,10 @@ final class TableSnapshot {
   private final class Chunk {
     private final TableReader.Scan scan;
     private final Splice.Stop stop;
-    private final Amendments amendments;
+    private final Amending amendments;
     private long ordinal;
 
-    Chunk(TableReader.Scan scan, Splice.Stop stop, Amendments amendments) {
+    Chunk(TableReader.Scan scan, Splice.Stop stop, Amending amendments) {
       this.scan = scan;
       this.stop = stop;
       this.amendments = amendments;

@@ -6,7 +6,10 @@ package dev.tailrace.change;
 /// @param secret empty if there is none, as for a managed identity
 public record Credential(String identity, String secret) {
 
-  @Override
+  /// One without an identity takes this user's.
+public Credential orUser(String user) { return identity.isEmpty() ? new Credential(user, secret) : this; }
+
+@Override
   public String toString() {
     return "a credential";
   }

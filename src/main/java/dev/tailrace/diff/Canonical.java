@@ -127,7 +127,7 @@ final class Canonical implements ValueWriter {
     while (point >= 0 && end > point && (iso.charAt(end - 1) == '0' || end - 1 == point)) {
       end--;
     }
-    String time = iso.substring(0, end);
+    String time = iso.substring(0, end).replace(' ', 'T');
     return time.endsWith("T00:00:00") ? time.substring(0, time.indexOf('T')) : time;
   }
 

@@ -1,5 +1,7 @@
 package dev.tailrace.diff;
 
+import dev.tailrace.source.PortableType;
+
 import dev.tailrace.change.Column;
 import java.util.EnumSet;
 import java.util.Locale;
@@ -23,27 +25,18 @@ enum Kind {
     return both.size() == 1 ? of(one) : both.equals(Set.of(TEXT, PADDED)) ? PADDED : TEXT;
   }
 
-  /// An array has the kind of its elements.
+  /// A file's column that no database has read as its own type still means a number or a time, beside one.
+static Kind ofText(Column inFile, Column other) { return of(inFile) == TEXT && other.codec() instanceof PortableType ? of(other) : of(inFile, other); }
+
+/// An array has the kind of its elements.
   static Kind of(Column column) {
-    String type = column.type().toLowerCase(Locale.ROOT);
+    String type = (column.type().matches("(?i)n?char\\b.*") ? column.type() : PortableType.atHome(column)).toLowerCase(Locale.ROOT);
     if (type.startsWith("character varying")) {
       return TEXT;
     }
     return switch (type.split("[ (\\[]", 2)[0]) {
       case "character", "char", "nchar", "bpchar" -> PADDED;
-      case "tinyint",
-          "smallint",
-          "mediumint",
-          "int",
-          "integer",
-          "bigint",
-          "numeric",
-          "decimal",
-          "real",
-          "float",
-          "double" ->
-          NUMBER;
-      case "date", "timestamp", "datetime", "datetime2" -> TIME;
+      case "smallint", "integer", "bigint", "numeric", "real", "double" -> NUMBER; case "date", "timestamp" -> TIME;
       case "json", "jsonb" -> JSON;
       default -> TEXT;
     };

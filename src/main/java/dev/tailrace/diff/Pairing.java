@@ -1,5 +1,7 @@
 package dev.tailrace.diff;
 
+import dev.tailrace.source.PortableType;
+
 import dev.tailrace.change.Column;
 import dev.tailrace.change.Failure;
 import dev.tailrace.change.TableSchema;
@@ -82,10 +84,8 @@ record Pairing(Input old, Input now, List<Pair> key, List<Pair> values, List<Pai
                   new Pair(
                       other,
                       field,
-                      Kind.of(other.column(), field.column()),
-                      other.column().codec().equals(field.column().codec())
-                          || (other.column().type().equals(field.column().type())
-                              && old.dialect() != null
+                      old.dialect() == null ? Kind.ofText(other.column(), field.column()) : now.dialect() == null ? Kind.ofText(field.column(), other.column()) : Kind.of(other.column(), field.column()),
+                      other.column().codec().equals(field.column().codec()) || (!(field.column().codec() instanceof PortableType) && other.column().type().equals(field.column().type()) && old.dialect() != null
                               && Objects.equals(old.dialect(), now.dialect())))));
     }
     return pairs;

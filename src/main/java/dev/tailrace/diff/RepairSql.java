@@ -1,5 +1,7 @@
 package dev.tailrace.diff;
 
+import dev.tailrace.source.PortableType;
+
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
@@ -163,7 +165,7 @@ final class RepairSql {
     boolean asSent =
         pair.alike()
             || pair.old().column().type().endsWith("[]")
-            || !after.hasValue(pair.now().index());
+            || PortableType.BYTES.equals(pair.now().column().codec()) || !after.hasValue(pair.now().index());
     if (asSent) {
       return literal(after, pair.now());
     }

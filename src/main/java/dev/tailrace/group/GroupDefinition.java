@@ -31,7 +31,7 @@ public record GroupDefinition(
     Destination destination,
     @Nullable String credential,
     OnRefusal onRefusal,
-    OnBudgetSpent onBudgetSpent,
+    OnBudgetSpent onBudgetSpent, Cascades cascades,
     JsonNode shown) {
   public enum OnRefusal {
     STOP,
@@ -43,7 +43,10 @@ public record GroupDefinition(
     CUT_OFF
   }
 
-  /// SQL Server's limits.
+  /// What to do about a table whose log omits what a foreign key does to it.
+ public enum Cascades { REFUSE, IGNORE }
+
+/// SQL Server's limits.
   static final int MAX_GROUPS = 4096;
 
   private static final int MAX_TABLES = 40_000;
@@ -56,8 +59,7 @@ public record GroupDefinition(
                   "destination",
                   "credential",
                   "on-refusal",
-                  "on-budget-spent",
-                  "snapshot"),
+                  "on-budget-spent", "cascades", "snapshot"),
               EventOptions.KEYS,
               Shape.KEYS,
               Destinations.KEYS)
@@ -89,7 +91,7 @@ public record GroupDefinition(
         destination,
         credential.isAbsent() ? null : credential.name(),
         settings.get("on-refusal").choice(OnRefusal.STOP),
-        settings.get("on-budget-spent").choice(OnBudgetSpent.HOLD),
+        settings.get("on-budget-spent").choice(OnBudgetSpent.HOLD), settings.get("cascades").choice(Cascades.REFUSE),
         settings.redacted());
   }
 
@@ -141,4 +143,7 @@ public record GroupDefinition(
     return Stream.concat(Stream.ofNullable(credential), shape.credentials().stream())
         .collect(Collectors.toSet());
   }
+
+/// The tables of these groups that have to be logged in full.
+static TableSelection whole(Stream<GroupDefinition> groups) { return new TableSelection(groups.filter(group -> group.cascades == Cascades.REFUSE).flatMap(group -> group.tables.patterns().stream()).toList()); }
 }

@@ -108,8 +108,9 @@ final class Inbox implements ChangeConsumer {
         && stopRequest.get() == null;
   }
 
-  @Override
-  public boolean isDelivering() {
+  @Override public boolean acceptsOmissions() { return events.group().cascades() == GroupDefinition.Cascades.IGNORE; }
+
+@Override public boolean isDelivering() {
     return delivering;
   }
 

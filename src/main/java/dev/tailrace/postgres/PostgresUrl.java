@@ -40,7 +40,7 @@ public final class PostgresUrl {
       Pattern.compile("([\\w.-]*|\\[[\\p{XDigit}:.]+])(?::(\\d{1,5}))?");
   private static final List<String> PARTS = List.of("user", "password", "host", "port", "dbname");
   private static final List<String> OPTIONS =
-      List.of("sslmode", "sslrootcert", "connect_timeout", "target_session_attrs");
+      List.of("sslmode", "sslrootcert", "sslcert", "sslkey", "connect_timeout", "target_session_attrs");
 
   private record Host(String name, int port) {}
 
@@ -49,7 +49,7 @@ public final class PostgresUrl {
   private final Map<String, String> parts;
   private final String database;
   private final SslMode sslMode;
-  private final @Nullable String rootCertificate;
+  
   private final int connectSeconds;
 
   private PostgresUrl(Map<String, String> parts, Supplier<Credential> login) {
@@ -63,15 +63,9 @@ public final class PostgresUrl {
     }
     database = parts.getOrDefault("dbname", userIn(parts));
     sslMode = sslMode(parts.getOrDefault("sslmode", "prefer"));
-    rootCertificate = parts.get("sslrootcert");
+    
     connectSeconds = number("connect_timeout", parts.getOrDefault("connect_timeout", "10"), 3600);
-    if (rootCertificate != null && !Files.isReadable(Path.of(rootCertificate))) {
-      throw Failure.invalid("The URL's sslrootcert, " + rootCertificate + ", cannot be read.");
-    }
-    if (rootCertificate == null
-        && (sslMode == SslMode.VERIFY_CA || sslMode == SslMode.VERIFY_FULL)) {
-      throw Failure.invalid("sslmode=" + sslMode.value + " needs sslrootcert=FILE in the URL.");
-    }
+    TlsFiles.check(parts, sslMode == SslMode.VERIFY_CA || sslMode == SslMode.VERIFY_FULL);
   }
 
   public static PostgresUrl parse(String text) {
@@ -122,10 +116,7 @@ public final class PostgresUrl {
   public PostgresUrl withLogin(Supplier<Credential> rotating) {
     return new PostgresUrl(
         parts,
-        () -> {
-          Credential now = rotating.get();
-          return now.identity().isEmpty() ? new Credential(userIn(parts), now.secret()) : now;
-        });
+        () -> rotating.get().orUser(userIn(parts)));
   }
 
   public boolean hasPassword() {
@@ -176,9 +167,7 @@ public final class PostgresUrl {
             .addProperty("quote_all_identifiers", "off")
             .addProperty("idle_session_timeout", "0")
             .addProperty("default_transaction_isolation", "read committed");
-    return rootCertificate == null
-        ? options.setTrustAll(true)
-        : options.setPemTrustOptions(new PemTrustOptions().addCertPath(rootCertificate));
+    TlsFiles.apply(parts, options); return options;
   }
 
   @Override

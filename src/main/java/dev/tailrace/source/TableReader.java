@@ -1,5 +1,12 @@
 package dev.tailrace.source;
 
+import dev.tailrace.change.Change;
+import dev.tailrace.change.Column;
+import dev.tailrace.change.Operation;
+import dev.tailrace.change.TableName;
+import dev.tailrace.change.Transaction;
+import java.util.Arrays;
+
 import dev.tailrace.change.Row;
 import dev.tailrace.change.TableSchema;
 import java.util.List;
@@ -12,6 +19,11 @@ import org.jspecify.annotations.Nullable;
 public interface TableReader extends AutoCloseable {
   /// The prefix of the messages that [#mark] writes.
   String MARK_PREFIX = "tailrace";
+
+TableSchema MARKS = new TableSchema(0, TableName.ofMessages(MARK_PREFIX), List.of(new Column("content", "text", PortableType.TEXT)), List.of());
+
+/// A mark, for a log that Tailrace adds them to itself.
+static Change markIn(Transaction transaction, String text) { return new Change(Operation.INSERT, MARKS, transaction, 1, null, Row.of(Arrays.asList(text))); }
 
   /// @param cursor where an earlier scan ended, or null for the start
   /// @param condition in the source's SQL
@@ -37,7 +49,10 @@ public interface TableReader extends AutoCloseable {
     /// Which transactions' changes it shows, by their ids.
     LongPredicate visibility();
 
-    /// The next rows, or null at the end.
+    /// False if it may show other transactions too. Then its table has a key.
+ default boolean isExact() { return true; }
+
+/// The next rows, or null at the end.
     @Nullable Rows next();
 
     /// Where a scan would go on after the rows so far, of which there is at least one.
@@ -57,7 +72,7 @@ public interface TableReader extends AutoCloseable {
   /// row, and invalid if the condition is at fault.
   @Nullable Scan scan(Range range);
 
-  /// Writes a message to the log, in a transaction that commits after all that any open scan shows.
+  /// Has the log give a message, in a transaction that comes after all that any open scan shows.
   void mark(String text);
 
   @Override

@@ -1,5 +1,7 @@
 package dev.tailrace.stream;
 
+import dev.tailrace.source.PortableType;
+
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
@@ -173,11 +175,12 @@ final class ChangeWriter implements AutoCloseable {
       throw tooLarge(change);
     }
     if (change.operation() != Operation.TRUNCATE) {
-      if (isWhole(change.before(), table) && isWhole(change.after(), table)) {
-        addRow(table, change, change.before(), change.after());
+      Row before = change.before() instanceof Row row ? PortableType.atHome(row, change.table()) : null;
+Row after = change.after() instanceof Row row ? PortableType.atHome(row, change.table()) : null;
+if (isWhole(before, table) && isWhole(after, table)) { addRow(table, change, before, after);
       } else {
         breakOff(
-            table, "the log lacks values of a row, as it does when a replica identity is not FULL");
+            table, "the log lacks values of a row, as it does when a replica identity is not FULL, or PostgreSQL cannot hold one");
       }
     } else if (scanning) {
       table.snapshotFrom = written;

@@ -1,5 +1,7 @@
 package dev.tailrace.stream;
 
+import dev.tailrace.source.PortableType;
+
 import dev.tailrace.change.Column;
 import dev.tailrace.change.TableSchema;
 import io.vertx.core.json.JsonObject;
@@ -19,9 +21,7 @@ record Layout(List<Field> columns, List<Integer> key, UUID salt) {
     return new Layout(
         table.columns().stream()
             .filter(Column::logged)
-            .map(column -> new Field(column.name(), column.type(), column.number()))
-            .toList(),
-        table.key().stream().allMatch(column -> table.columns().get(column).logged())
+            .map(column -> new Field(column.name(), PortableType.atHome(column), column.number())).toList(), table.key().stream().allMatch(column -> table.columns().get(column).logged())
             ? table.key()
             : List.of(),
         salt);

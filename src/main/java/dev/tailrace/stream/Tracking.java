@@ -50,7 +50,7 @@ final class Tracking implements AutoCloseable {
             .log()
             .idOf(name)
             .orElseThrow(() -> setting.invalid("The table " + name + " does not exist."));
-    setting.blame(() -> capture.checkTables(selection));
+    setting.blame(() -> capture.checkTables(selection, true));
     TableName capturedAs = capture.tables().find(id).map(CapturedTable::name).orElse(name);
     feed.upkeep.claim = new Upkeep.Claim(id, capturedAs);
     while (!feed.onThread(feed.upkeep::select)) {

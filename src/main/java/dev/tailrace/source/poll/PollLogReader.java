@@ -33,14 +33,7 @@ final class PollLogReader implements LogReader {
   private static final Duration IDLE = Duration.ofSeconds(2);
 
   private static final int CHANGE_BYTES = 200;
-  private static final TableSchema MARKS =
-      new TableSchema(
-          0,
-          TableName.ofMessages(TableReader.MARK_PREFIX),
-          List.of(
-              new Column(
-                  "content", "text", (bytes, start, end, out) -> out.text(bytes, start, end))),
-          List.of());
+  
 
   /// Up to 2,000 changes, and about a megabyte.
   private static final String CHANGES =
@@ -177,7 +170,7 @@ final class PollLogReader implements LogReader {
     Transaction transaction = commit.transaction();
     if (commit.mark() instanceof String mark) {
       return List.of(
-          new Change(Operation.INSERT, MARKS, transaction, 1, null, Row.of(Arrays.asList(mark))));
+          TableReader.markIn(transaction, mark));
     }
     List<Change> changes =
         store
@@ -211,7 +204,7 @@ final class PollLogReader implements LogReader {
   /// The same instance for as long as the table's layout holds.
   private TableSchema schema(@Nullable String json) {
     if (json == null) {
-      return MARKS;
+      return TableReader.MARKS;
     }
     RowLayout layout = RowLayout.read(json);
     return requireNonNull(

@@ -141,7 +141,7 @@ final class PolledLog implements SourceLog {
   @Override
   public OptionalLong idOf(TableName table) {
     return origin.list().contains(table)
-        ? OptionalLong.of(RowLayout.idOf(table))
+        ? OptionalLong.of(table.id())
         : OptionalLong.empty();
   }
 
@@ -176,9 +176,9 @@ final class PolledLog implements SourceLog {
   }
 
   @Override
-  public LogReader read(Checkpoint checkpoint) {
+  public LogReader read(Resume from) {
     var poller = new Poller(new Poll(origin, store), roster, written);
     poller.start();
-    return new PollLogReader(origin.url(), store, poller, written, checkpoint);
+    return new PollLogReader(origin.url(), store, poller, written, from.checkpoint());
   }
 }

@@ -19,7 +19,7 @@ record PolledTable(
     @Nullable String problem) {
 
   long id() {
-    return RowLayout.idOf(name);
+    return name.id();
   }
 
   boolean isDue(Polling polling) {

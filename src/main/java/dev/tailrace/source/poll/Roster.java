@@ -144,7 +144,7 @@ final class Roster {
   /// Streams look at a table's columns again when its facts change.
   private static CapturedTable captured(RowLayout layout) {
     return new CapturedTable(
-        RowLayout.idOf(layout.name()),
+        layout.name().id(),
         layout.name(),
         layout.name(),
         layout.key().stream().map(column -> layout.columns().get(column).name()).toList(),

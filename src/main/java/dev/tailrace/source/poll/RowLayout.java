@@ -22,10 +22,7 @@ record RowLayout(TableName name, List<Field> columns, List<Integer> key, int las
   /// @param number see [Column#number]
   record Field(String name, String type, int number) {}
 
-  /// A table is known by its name too, so it may be dropped and made again, or swapped for another.
-  static long idOf(TableName name) {
-    return UUID.nameUUIDFromBytes(name.quoted().getBytes(UTF_8)).getMostSignificantBits() >>> 1;
-  }
+  
 
   static RowLayout of(TableSchema table, List<Integer> key, @Nullable RowLayout former) {
     int last = former == null ? 0 : former.lastNumber;
@@ -76,7 +73,7 @@ record RowLayout(TableName name, List<Field> columns, List<Integer> key, int las
 
   TableSchema schema(DatabaseUrl database) {
     return new TableSchema(
-        idOf(name),
+        name.id(),
         name,
         columns.stream()
             .map(each ->

@@ -9,7 +9,7 @@ import java.util.Map;
 
 /// Reads values from the text that PostgreSQL's output functions give, under the session settings
 /// of [ReplicationConnection].
-final class PostgresCodecs {
+public final class PostgresCodecs {
 
   static final ValueCodec TEXT = (bytes, start, end, out) -> out.text(bytes, start, end);
 
@@ -61,7 +61,7 @@ final class PostgresCodecs {
   }
 
   /// The same, by the name that [SchemaLookup] gives a type. Only a built-in type's has no schema.
-  static ValueCodec named(String type) {
+  public static ValueCodec named(String type) {
     String element = type.replaceFirst("(\\[])+$", "");
     String bare = element.replaceFirst("\\(.*\\)", "");
     // PostGIS's two types, and `box`, have delimiters of their own.
