@@ -1,5 +1,8 @@
 package dev.tailrace.source;
 
+import dev.tailrace.source.mysql.MysqlUrl;
+import java.util.Locale;
+
 import dev.tailrace.postgres.PostgresUrl;
 import dev.tailrace.source.postgres.PostgresDatabaseUrl;
 
@@ -8,6 +11,8 @@ public final class DatabaseUrls {
   private DatabaseUrls() {}
 
   public static DatabaseUrl parse(String text) {
-    return new PostgresDatabaseUrl(PostgresUrl.parse(text));
+    return switch (text.strip().toLowerCase(Locale.ROOT).replaceFirst("(?s)://.*", "")) {
+ case "mysql", "mariadb" -> MysqlUrl.parse(text);
+ default -> new PostgresDatabaseUrl(PostgresUrl.parse(text)); };
   }
 }

@@ -56,7 +56,10 @@ public abstract class RelayedLog implements SourceLog {
   /// @param exact whether nothing less will do, since the table has no key
   protected abstract Sight beginScan(Dialect connection, Dialect.Table table, boolean exact);
 
-  /// What to remember of a table that is captured from now on.
+  /// The tables, with what keeps each out of the log.
+protected List<Dialect.Entry> entries() { return catalog.entries(); }
+
+/// What to remember of a table that is captured from now on.
   protected Map<String, String> factsOf(TableName table) {
     return Map.of();
   }
@@ -178,7 +181,7 @@ public abstract class RelayedLog implements SourceLog {
   /// @param tables is given those that can be
   private List<Finding> match(TableSelection selection, boolean strict, List<TableName> tables) {
     var found = new HashMap<TablePattern, List<Dialect.Entry>>();
-    for (Dialect.Entry entry : catalog.entries()) {
+    for (Dialect.Entry entry : entries()) {
       selection.matching(entry.name()).stream().filter(pattern -> !entry.view() || !pattern.hasWildcard())
           .forEach(pattern -> found.computeIfAbsent(pattern, _ -> new ArrayList<>()).add(entry));
     }
