@@ -29,6 +29,9 @@
     <postgres.version>18.7.0</postgres.version>
     <postgres.platform>linux-amd64</postgres.platform>
 
+    <!-- False leaves out the AOT cache and the archive, for a quick build. -->
+    <tailrace.aot>true</tailrace.aot>
+
     <argLine/>
     <test.jvm>-Djava.util.logging.manager=org.jboss.logmanager.LogManager --enable-native-access=ALL-UNNAMED --sun-misc-unsafe-memory-access=allow -Dslf4j.provider=org.slf4j.helpers.NOP_FallbackServiceProvider -Dslf4j.internal.verbosity=ERROR</test.jvm>
     <!-- BadInstanceof objects to "x instanceof T t" as a null check that binds a name, and
@@ -370,6 +373,24 @@
             <goals>
               <goal>build</goal>
             </goals>
+          </execution>
+        </executions>
+      </plugin>
+      <plugin>
+        <artifactId>maven-antrun-plugin</artifactId>
+        <version>3.2.0</version>
+        <executions>
+          <execution>
+            <id>distribution</id>
+            <phase>package</phase>
+            <goals>
+              <goal>run</goal>
+            </goals>
+            <configuration>
+              <target>
+                <ant antfile="src/main/dist/build.xml"/>
+              </target>
+            </configuration>
           </execution>
         </executions>
       </plugin>

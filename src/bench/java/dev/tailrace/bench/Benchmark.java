@@ -8,6 +8,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Supplier;
 import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.serialization.StringSerializer;
@@ -23,7 +24,7 @@ public final class Benchmark {
         new HashMap<>(
             Map.of(
                 "parts",
-                "orders,narrow,wide,latency,snapshot,destinations,outage,scale,commits,streams,diff,diff-large,poll",
+                "orders,narrow,wide,latency,start,snapshot,destinations,outage,scale,commits,streams,diff,diff-large,poll",
                 "changed",
                 "0,1,50",
                 "places",
@@ -37,14 +38,15 @@ public final class Benchmark {
                 "scale",
                 "1",
                 "flags",
-                String.join(",", TailraceProcess.TUNED)));
+                ""));
     for (String argument : arguments) {
       String[] option = argument.split("=", 2);
       if (option.length < 2 || options.put(option[0], option[1]) == null) {
         throw new IllegalArgumentException("Unknown option " + argument);
       }
     }
-    List<String> flags = list(options.get("flags"));
+    List<String> flags =
+        list(options.get("flags")).stream().filter(flag -> !flag.isEmpty()).toList();
     List<Reader> readers =
         list(options.get("readers")).stream().map(name -> reader(name, flags)).toList();
     int rounds = Integer.parseInt(options.get("rounds"));
@@ -66,6 +68,7 @@ public final class Benchmark {
       for (String part : list(options.get("parts"))) {
         switch (part) {
           case "latency" -> new Latency(postgres, kafka, readers, rounds).measure();
+          case "start" -> new Starts(postgres, kafka, readers, rounds).measure();
           case "destinations" ->
               new Destinations(postgres, targets(kafka, options.get("targets")), flags)
                   .measure(scale);
@@ -114,11 +117,13 @@ public final class Benchmark {
   }
 
   private static Reader reader(String name, List<String> flags) {
+    Supplier<ProcessBuilder> launcher =
+        () -> TailraceProcess.launcher(TailraceProcess.DISTRIBUTION, flags);
     return switch (name) {
       case "debezium" -> new DebeziumReader();
-      case "tailrace" -> new TailraceReader(name, List.of(), false);
-      case "tailrace-tuned" -> new TailraceReader(name, flags, false);
-      case "beside-a-dead-group" -> new TailraceReader(name, flags, true);
+      case "tailrace" -> new TailraceReader(name, TailraceProcess::bareJar, false);
+      case "tailrace-tuned" -> new TailraceReader(name, launcher, false);
+      case "beside-a-dead-group" -> new TailraceReader(name, launcher, true);
       default -> throw new IllegalArgumentException("Unknown reader " + name);
     };
   }

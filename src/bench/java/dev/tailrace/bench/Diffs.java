@@ -15,7 +15,6 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.math.BigDecimal;
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.NoSuchElementException;
@@ -128,11 +127,10 @@ record Diffs(PostgresServer postgres, int rounds, List<String> places) {
   }
 
   private static Result command(TestDatabase old, TestDatabase now) {
-    var arguments = new ArrayList<>(TailraceProcess.QUICK);
-    arguments.addAll(
-        List.of(
-            "-jar",
-            "target/quarkus-app/quarkus-run.jar",
+    var command =
+        TailraceProcess.launcher(
+            TailraceProcess.DISTRIBUTION,
+            List.of("-Xmx128m"),
             "diff",
             "earlier",
             "later",
@@ -140,9 +138,8 @@ record Diffs(PostgresServer postgres, int rounds, List<String> places) {
             old.url(),
             "--new-database",
             now.url(),
-            "--summary"));
-    Process process =
-        Machine.start(new ProcessBuilder(Machine.java(arguments)).redirectErrorStream(true));
+            "--summary");
+    Process process = Machine.start(command.redirectErrorStream(true));
     double megabytes = 0;
     while (!Machine.unchecked(() -> process.waitFor(Duration.ofMillis(20)))) {
       try {

@@ -7,12 +7,15 @@ import dev.tailrace.testing.TailraceProcess;
 import dev.tailrace.testing.TestDatabase;
 import dev.tailrace.testing.Topic;
 import java.time.Instant;
-import java.util.List;
+import java.util.Map;
+import java.util.function.Supplier;
 
 /// The packaged service with default settings, whatever the goal.
 ///
+/// @param program what starts it
 /// @param deadGroup whether a second group on the table has a broker that is down
-record TailraceReader(String name, List<String> jvmFlags, boolean deadGroup) implements Reader {
+record TailraceReader(String name, Supplier<ProcessBuilder> program, boolean deadGroup)
+    implements Reader {
 
   @Override
   public Prepared prepare(
@@ -34,7 +37,8 @@ record TailraceReader(String name, List<String> jvmFlags, boolean deadGroup) imp
     if (goal != Goal.SNAPSHOT) {
       new TailraceProcess(home, config, TailraceProcess.QUICK).awaitReady().stop();
     }
-    return new Prepared(topic, () -> new TailraceProcess(home, config, jvmFlags).process());
+    return new Prepared(
+        topic, () -> new TailraceProcess(program.get(), home, config, Map.of()).process());
   }
 
   @Override

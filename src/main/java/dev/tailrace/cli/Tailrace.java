@@ -19,7 +19,8 @@ import picocli.CommandLine.ScopeType;
       StatusCommand.class,
       DoctorCommand.class,
       SnapshotCommand.class,
-      RecoverCommand.class
+      RecoverCommand.class,
+      WarmUpCommand.class
     })
 public final class Tailrace {
 

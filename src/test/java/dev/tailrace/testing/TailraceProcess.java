@@ -19,19 +19,13 @@ import org.awaitility.Awaitility;
 public final class TailraceProcess implements AutoCloseable {
 
   /// For tests and the demo, where a quick start counts for more than top speed.
-  public static final List<String> QUICK =
-      List.of("-Xmx128m", "-XX:+UseSerialGC", "-XX:TieredStopAtLevel=1");
+  public static final List<String> QUICK = List.of("-XX:TieredStopAtLevel=1");
 
-  /// The flags that docs/performance.md advises.
-  public static final List<String> TUNED =
-      List.of(
-          "-Xmx128m",
-          "-Xmn64m",
-          "-XX:SurvivorRatio=4",
-          "-XX:+UseSerialGC",
-          "-XX:+UseCompactObjectHeaders",
-          "-XX:FreqInlineSize=100",
-          "-XX:InlineSmallCode=1000");
+  /// Nothing but the launcher's own flags.
+  public static final List<String> TUNED = List.of();
+
+  /// The distribution as the build leaves it.
+  public static final Path DISTRIBUTION = Path.of("target/tailrace").toAbsolutePath();
 
   public static final String TOKEN = "planted-api-token";
 
@@ -50,18 +44,40 @@ public final class TailraceProcess implements AutoCloseable {
 
   public TailraceProcess(
       String home, String yaml, List<String> jvmFlags, Map<String, String> environment) {
-    var arguments = new ArrayList<>(jvmFlags);
+    this(launcher(DISTRIBUTION, jvmFlags), home, yaml, environment);
+  }
+
+  /// @param program what starts Tailrace, up to the name of the command
+  public TailraceProcess(
+      ProcessBuilder program, String home, String yaml, Map<String, String> environment) {
     Path config = Machine.write(folder.resolve("tailrace.yaml"), yaml);
-    arguments.addAll(
-        List.of("-jar", JAR, "serve", "--config", config.toString(), "--port", "" + port));
     var builder =
-        new ProcessBuilder(Machine.java(arguments))
+        with(program, "serve", "--config", config.toString(), "--port", "" + port)
             .redirectOutput(folder.resolve("stdout").toFile())
             .redirectError(folder.resolve("stderr").toFile());
     builder.environment().put("TAILRACE_DATABASE", home);
     builder.environment().put("TAILRACE_TOKEN", TOKEN);
     builder.environment().putAll(environment);
     process = Machine.start(builder);
+  }
+
+  /// A distribution's `bin/tailrace` on this JVM, with flags that override its own.
+  public static ProcessBuilder launcher(Path distribution, List<String> jvmFlags, String... words) {
+    var builder = new ProcessBuilder(distribution.resolve("bin/tailrace").toString());
+    builder.environment().put("JAVA_HOME", System.getProperty("java.home"));
+    builder.environment().put("TAILRACE_JAVA_OPTS", String.join(" ", jvmFlags));
+    return with(builder, words);
+  }
+
+  /// `java -jar`, with no flag and no AOT cache.
+  public static ProcessBuilder bareJar() {
+    return new ProcessBuilder(Machine.java(List.of("-jar", JAR)));
+  }
+
+  private static ProcessBuilder with(ProcessBuilder program, String... words) {
+    var command = new ArrayList<>(program.command());
+    command.addAll(List.of(words));
+    return program.command(command);
   }
 
   /// A file with one group, named `orders`, on the home database.
@@ -118,10 +134,9 @@ public final class TailraceProcess implements AutoCloseable {
   }
 
   public static String run(Map<String, String> environment, String... words) {
-    var arguments = new ArrayList<>(QUICK);
-    arguments.addAll(List.of("-jar", JAR));
-    arguments.addAll(List.of(words));
-    var builder = new ProcessBuilder(Machine.java(arguments)).redirectErrorStream(true);
+    var builder =
+        launcher(DISTRIBUTION, List.of("-Xmx128m", "-XX:TieredStopAtLevel=1"), words)
+            .redirectErrorStream(true);
     builder.environment().putAll(environment);
     Process command = Machine.start(builder);
     String output =
