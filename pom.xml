@@ -470,6 +470,32 @@
         <defaultGoal>package exec:exec</defaultGoal>
       </build>
     </profile>
+    <!-- Also leaves target/native-sources, which is all that native-image needs. -->
+    <profile>
+      <id>native-sources</id>
+      <build>
+        <plugins>
+          <plugin>
+            <groupId>io.quarkus</groupId>
+            <artifactId>quarkus-maven-plugin</artifactId>
+            <executions>
+              <execution>
+                <id>native-sources</id>
+                <goals>
+                  <goal>build</goal>
+                </goals>
+                <configuration>
+                  <systemProperties>
+                    <quarkus.native.enabled>true</quarkus.native.enabled>
+                    <quarkus.native.sources-only>true</quarkus.native.sources-only>
+                  </systemProperties>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
     <profile>
       <id>linux-arm</id>
       <activation>

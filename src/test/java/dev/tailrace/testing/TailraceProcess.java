@@ -19,7 +19,7 @@ import org.awaitility.Awaitility;
 public final class TailraceProcess implements AutoCloseable {
 
   /// For tests and the demo, where a quick start counts for more than top speed.
-  public static final List<String> QUICK = List.of("-XX:TieredStopAtLevel=1");
+  public static final List<String> QUICK = List.of("-Xmx128m", "-XX:TieredStopAtLevel=1");
 
   /// Nothing but the launcher's own flags.
   public static final List<String> TUNED = List.of();
@@ -134,9 +134,7 @@ public final class TailraceProcess implements AutoCloseable {
   }
 
   public static String run(Map<String, String> environment, String... words) {
-    var builder =
-        launcher(DISTRIBUTION, List.of("-Xmx128m", "-XX:TieredStopAtLevel=1"), words)
-            .redirectErrorStream(true);
+    var builder = launcher(DISTRIBUTION, QUICK, words).redirectErrorStream(true);
     builder.environment().putAll(environment);
     Process command = Machine.start(builder);
     String output =
