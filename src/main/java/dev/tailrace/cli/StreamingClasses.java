@@ -17,7 +17,9 @@ final class StreamingClasses {
           ( dev/tailrace/(capture|change|event|group|monitor|postgres|replica|source|store)/[^/]+
           | dev/tailrace/(source/postgres|destination/kafka)/[^/]+
           | io/vertx/(pgclient|sqlclient)/impl/(codec/|command/)?[^/]+
-          | com/ongres/scram/.+
+          | (com/ongres|io/vertx/pgclient/impl/auth|io/vertx/core/net/impl/pool)/.+
+          | net/jpountz/[^/]+/[^/]*JNI[^/]*
+          | org/apache/kafka/common/(errors|record/internal)/[^/]+
           | org/apache/kafka/clients/producer/internals/[^/]+
           | org/apache/kafka/common/(message|requests)/
               (ApiVersions|Metadata|InitProducerId|Produce|DescribeCluster|DescribeTopicPartitions)

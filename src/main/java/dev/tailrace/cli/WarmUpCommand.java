@@ -6,18 +6,21 @@ import dev.tailrace.change.Failure;
 import io.quarkus.runtime.Quarkus;
 import java.io.IOException;
 import java.io.OutputStream;
-import java.io.UncheckedIOException;
 import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.net.Socket;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.security.GeneralSecurityException;
+import java.text.Normalizer;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
+import javax.crypto.SecretKeyFactory;
+import javax.crypto.spec.PBEKeySpec;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.clients.producer.ProducerRecord;
@@ -95,13 +98,14 @@ final class WarmUpCommand implements Callable<Integer> {
         throw Failure.passing("The service did not start.");
       }
       probeReadiness();
+      deriveAKey();
       openKafkaClients(address);
       StreamingClasses.load();
       exitCode = 0;
     } catch (InterruptedException _) {
       Thread.currentThread().interrupt();
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
+    } catch (IOException | GeneralSecurityException e) {
+      throw new IllegalStateException(e);
     } finally {
       Quarkus.asyncExit(exitCode);
     }
@@ -117,6 +121,13 @@ final class WarmUpCommand implements Callable<Integer> {
                   .getBytes(US_ASCII));
       socket.getInputStream().transferTo(OutputStream.nullOutputStream());
     }
+  }
+
+  /// As a SCRAM login does.
+  private static void deriveAKey() throws GeneralSecurityException {
+    char[] password = Normalizer.normalize("rehearsal", Normalizer.Form.NFKC).toCharArray();
+    SecretKeyFactory.getInstance("PBKDF2WithHmacSHA256")
+        .generateSecret(new PBEKeySpec(password, new byte[16], 1, 256));
   }
 
   private static void openKafkaClients(String address) {
