@@ -15,8 +15,8 @@ import org.jspecify.annotations.Nullable;
 final class Window {
 
   /// Enough to keep the source sending while acknowledgements are on their way. With 6 MB, wide
-  /// rows go 5% slower.
-  static final long MAX_BYTES = 14 << 20;
+  /// rows go 5% slower, but in a small heap more would outlast the young generation and cost more.
+  static final long MAX_BYTES = Runtime.getRuntime().maxMemory() < (100 << 20) ? 6 << 20 : 14 << 20;
 
   /// A snapshot can fill the window faster than any destination empties it, and the collector
   /// copies all that waits.

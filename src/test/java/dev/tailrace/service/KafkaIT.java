@@ -124,7 +124,7 @@ class KafkaIT extends ServiceScenario {
 
     service.awaitUntil("every row", () -> topic.size() == 5_000_000);
 
-    assertThat(service.process().info().arguments().orElseThrow()).contains("-Xmx128m");
+    assertThat(service.process().info().arguments().orElseThrow()).contains("-Xmx84m");
     assertThat(service.log()).doesNotContain("ERROR", "WARN");
     topic.delete();
     db.execute("DROP TABLE numbers");
