@@ -1,4 +1,4 @@
-package dev.tailrace.cli;
+package dev.tailrace.service;
 
 import dev.tailrace.diff.DiffStarts;
 import dev.tailrace.group.GroupSnapshots;

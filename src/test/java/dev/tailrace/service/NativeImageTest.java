@@ -1,4 +1,4 @@
-package dev.tailrace.cli;
+package dev.tailrace.service;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
