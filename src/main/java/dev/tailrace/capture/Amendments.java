@@ -53,7 +53,8 @@ final class Amendments implements Amending {
     }
   }
 
-  @Override public @Nullable Row apply(Row scanned) {
+  @Override
+  public @Nullable Row apply(Row scanned) {
     if (byOrigin.isEmpty() || !(take(byOrigin, scanned) instanceof Fate fate)) {
       return scanned;
     }
@@ -61,7 +62,8 @@ final class Amendments implements Amending {
     return fate.row == null ? null : fate.row.filledFrom(scanned);
   }
 
-  @Override public List<Row> others() {
+  @Override
+  public List<Row> others() {
     return unmatched.stream().flatMap(fate -> Stream.ofNullable(fate.row)).toList();
   }
 

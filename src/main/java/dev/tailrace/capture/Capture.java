@@ -114,7 +114,11 @@ public final class Capture {
   }
 
   /// Fails unless every one of these tables can be captured. Changes nothing.
-  public void checkTables(TableSelection selection, boolean acceptOmissions) { log.checkTables(selection, true); if (!acceptOmissions) { Watch.requireWhole(log, selection); }
+  public void checkTables(TableSelection selection, boolean acceptOmissions) {
+    log.checkTables(selection, true);
+    if (!acceptOmissions) {
+      Watch.requireWhole(log, selection);
+    }
   }
 
   /// Changes a consumer's tables between two batches.

@@ -162,9 +162,12 @@ final class CaptureLoop {
   }
 
   private long furthest(Ownership ownership, StoredSource.Progress progress) {
- return Stream.concat(Stream.of(progress.checkpoint()), ownership.consumers().values().stream()).mapToLong(each -> each.position().commit()).reduce(fanOut.furthest(progress.checkpoint().position().epoch()), Math::max); }
+    return Stream.concat(Stream.of(progress.checkpoint()), ownership.consumers().values().stream())
+        .mapToLong(each -> each.position().commit())
+        .reduce(fanOut.furthest(progress.checkpoint().position().epoch()), Math::max);
+  }
 
-private void capture(Ownership ownership, StoredSource.Progress progress) {
+  private void capture(Ownership ownership, StoredSource.Progress progress) {
     Lease lease = store.lease();
     FanOut.Entrance entrance = fanOut.resume(progress.checkpoint(), ownership.consumers());
     var splice =
@@ -174,13 +177,17 @@ private void capture(Ownership ownership, StoredSource.Progress progress) {
               return entrance.offer(batch, only);
             },
             desk.touched);
-    
+
     var enrolment = new Enrolment(ownership.subscriptions(), tables, desk);
     var ended = new Signal();
     session = ended;
     try {
       if (!stopping.isRaised()) {
-        LogReader reader = log.read(new SourceLog.Resume(progress.history(), progress.checkpoint(), furthest(ownership, progress))); var checkpointer = new Checkpointer(ownership, progress, fanOut, reader);
+        LogReader reader =
+            log.read(
+                new SourceLog.Resume(
+                    progress.history(), progress.checkpoint(), furthest(ownership, progress)));
+        var checkpointer = new Checkpointer(ownership, progress, fanOut, reader);
         var running = new CaptureSession(reader, fanOut, checkpointer, ended);
         running.repeat(new Alarm(), () -> watch.guard(reader));
         running.repeat(

@@ -42,9 +42,12 @@ public final class Captures {
   }
 
   /// @param whole the tables that have to be logged in full
-/// @param stored the source in the home database, if it was enabled before
+  /// @param stored the source in the home database, if it was enabled before
   public Checked check(
-      SourceDefinition definition, TableSelection selection, TableSelection whole, @Nullable StoredSource stored) {
+      SourceDefinition definition,
+      TableSelection selection,
+      TableSelection whole,
+      @Nullable StoredSource stored) {
     String logName = stored == null ? definition.newLogName() : stored.logName();
     var tables = new StoredTables();
     if (stored != null) {
@@ -57,7 +60,10 @@ public final class Captures {
         log.checkRoom();
       }
       // A table that came to match a wildcard was only a warning, and must not keep a restart down.
-      log.checkTables(selection, stored == null); if (stored == null) { Watch.requireWhole(log, whole); }
+      log.checkTables(selection, stored == null);
+      if (stored == null) {
+        Watch.requireWhole(log, whole);
+      }
     } catch (Failure failure) {
       // An enabled source that is down must not keep the others from starting.
       if (stored == null || failure.kind() != Failure.Kind.TRANSIENT) {
@@ -71,7 +77,9 @@ public final class Captures {
   public static List<Finding> examine(
       Source source,
       SourceDefinition definition,
-      TableSelection selection, TableSelection whole, @Nullable StoredSource stored,
+      TableSelection selection,
+      TableSelection whole,
+      @Nullable StoredSource stored,
       Home home) {
     var findings = new ArrayList<Finding>();
     var tables = new StoredTables();
@@ -96,7 +104,8 @@ public final class Captures {
                             report.offeredBecause(),
                             report.consumer().replaceFirst("^\\w+ ", "")))));
       }
-      findings.addAll(log.examine(selection)); findings.addAll(Finding.of(() -> Watch.requireWhole(log, whole)));
+      findings.addAll(log.examine(selection));
+      findings.addAll(Finding.of(() -> Watch.requireWhole(log, whole)));
     } catch (Failure failure) {
       findings.add(new Finding(true, failure.getMessage()));
     }

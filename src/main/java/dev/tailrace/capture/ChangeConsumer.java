@@ -36,9 +36,11 @@ public interface ChangeConsumer {
   boolean wantsExistingRows();
 
   /// Whether it takes a table of which the log omits some changes.
- default boolean acceptsOmissions() { return true; }
+  default boolean acceptsOmissions() {
+    return true;
+  }
 
-/// False while it is paused, stopped or failing.
+  /// False while it is paused, stopped or failing.
   boolean isDelivering();
 
   /// Whether it delivers what it is given and has room to spare, so that a snapshot may add to

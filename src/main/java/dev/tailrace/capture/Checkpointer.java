@@ -1,8 +1,7 @@
 package dev.tailrace.capture;
 
-import dev.tailrace.source.LogReader;
-
 import dev.tailrace.change.Checkpoint;
+import dev.tailrace.source.LogReader;
 import dev.tailrace.store.Ownership;
 import dev.tailrace.store.StoredSource;
 import java.time.Duration;
@@ -18,12 +17,14 @@ final class Checkpointer {
 
   private final Ownership ownership;
   private final FanOut fanOut;
-  private final LogReader reader; private String history;
+  private final LogReader reader;
+  private String history;
   private Checkpoint stored;
   private volatile Map<String, Checkpoint> durable;
   private long storedAt = System.nanoTime();
 
-  Checkpointer(Ownership ownership, StoredSource.Progress start, FanOut fanOut, LogReader reader) { this.reader = reader;
+  Checkpointer(Ownership ownership, StoredSource.Progress start, FanOut fanOut, LogReader reader) {
+    this.reader = reader;
     this.ownership = ownership;
     this.fanOut = fanOut;
     this.history = start.history();
@@ -49,7 +50,8 @@ final class Checkpointer {
           .removeIf(lane ->
               !lane.getValue().isAfter(slowest)
                   || lane.getValue().equals(durable.get(lane.getKey())));
-      history = reader.bookmark(slowest.position().commit()).orElse(history); ownership.checkpoint(new StoredSource.Progress(history, slowest), ahead);
+      history = reader.bookmark(slowest.position().commit()).orElse(history);
+      ownership.checkpoint(new StoredSource.Progress(history, slowest), ahead);
       stored = slowest;
       durable = now.durable();
       storedAt = System.nanoTime();

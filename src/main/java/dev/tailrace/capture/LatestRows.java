@@ -11,8 +11,8 @@ import java.util.Map;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/// Amends the rows of a scan that may show some of these changes already. Each has whole rows and a key, so
-/// the last change to a key says what that row is, whatever the scan found.
+/// Amends the rows of a scan that may show some of these changes already. Each has whole rows and a
+/// key, so the last change to a key says what that row is, whatever the scan found.
 final class LatestRows implements Amending {
   private final List<Integer> key;
   private final Map<List<?>, Optional<Row>> latest = new HashMap<>();

@@ -116,6 +116,4 @@ public record SourceDefinition(
         });
     return new Polling(interval, byTable);
   }
-
-  
 }

@@ -117,7 +117,12 @@ final class TableSnapshot {
         limit = Math.max(1, limit / 4);
         return false;
       }
-      new Chunk(scan, stop, scan.isExact() ? new Amendments(scan.schema(), changes) : new LatestRows(scan.schema(), changes))
+      new Chunk(
+              scan,
+              stop,
+              scan.isExact()
+                  ? new Amendments(scan.schema(), changes)
+                  : new LatestRows(scan.schema(), changes))
           .send(() -> whole || !ahead.isEmpty() ? ahead.poll() : scan.next());
     }
     if (!whole) {

@@ -1,10 +1,7 @@
 package dev.tailrace.capture;
 
-import dev.tailrace.change.Failure;
-import java.util.Map;
-import java.util.Optional;
-
 import dev.tailrace.change.Alarm;
+import dev.tailrace.change.Failure;
 import dev.tailrace.change.TableName;
 import dev.tailrace.change.TableSelection;
 import dev.tailrace.monitor.SourceStatus;
@@ -12,6 +9,8 @@ import dev.tailrace.source.LogReader;
 import dev.tailrace.source.SourceLog;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 
 /// Looks after a source while its log is read: new tables, clashing DDL, and the server's needs.
@@ -63,8 +62,13 @@ final class Watch {
       releasedVersion = routes.version;
     }
     enrolment.update(routes);
-Map<TableName, String> incomplete = log.incomplete();
-routes.consumers.values().stream().filter(consumer -> !consumer.acceptsOmissions()).forEach(consumer -> omissionIn(incomplete, consumer.tables()).map(Failure::refused).ifPresent(consumer::stop));
+    Map<TableName, String> incomplete = log.incomplete();
+    routes.consumers.values().stream()
+        .filter(consumer -> !consumer.acceptsOmissions())
+        .forEach(consumer ->
+            omissionIn(incomplete, consumer.tables())
+                .map(Failure::refused)
+                .ifPresent(consumer::stop));
     coverage.warnings().stream()
         .filter(warning -> !warned.contains(warning))
         .forEach(warning -> status.note("WARNING", warning));
@@ -88,10 +92,20 @@ routes.consumers.values().stream().filter(consumer -> !consumer.acceptsOmissions
     return last.version() >= version && last.waiting().stream().noneMatch(tables::matches);
   }
 
-/// Why one of these tables cannot be delivered in full, if that is so.
-static Optional<String> omissionIn(Map<TableName, String> incomplete, TableSelection tables) {
- return incomplete.entrySet().stream().filter(table -> tables.matches(table.getKey())).findFirst()
-  .map(table -> "Not every change to %s would be sent: %s.\nMake those changes in the application, or give the group cascades: ignore.".formatted(table.getKey(), table.getValue())); }
+  /// Why one of these tables cannot be delivered in full, if that is so.
+  static Optional<String> omissionIn(Map<TableName, String> incomplete, TableSelection tables) {
+    return incomplete.entrySet().stream()
+        .filter(table -> tables.matches(table.getKey()))
+        .findFirst()
+        .map(table ->
+            "Not every change to %s would be sent: %s.\nMake those changes in the application, or give the group cascades: ignore."
+                .formatted(table.getKey(), table.getValue()));
+  }
 
-static void requireWhole(SourceLog log, TableSelection tables) { omissionIn(log.incomplete(), tables).ifPresent(why -> { throw Failure.invalid(why); }); }
+  static void requireWhole(SourceLog log, TableSelection tables) {
+    omissionIn(log.incomplete(), tables)
+        .ifPresent(why -> {
+          throw Failure.invalid(why);
+        });
+  }
 }

@@ -7,9 +7,11 @@ package dev.tailrace.change;
 public record Credential(String identity, String secret) {
 
   /// One without an identity takes this user's.
-public Credential orUser(String user) { return identity.isEmpty() ? new Credential(user, secret) : this; }
+  public Credential orUser(String user) {
+    return identity.isEmpty() ? new Credential(user, secret) : this;
+  }
 
-@Override
+  @Override
   public String toString() {
     return "a credential";
   }

@@ -1,8 +1,8 @@
 package dev.tailrace.change;
 
-import java.util.UUID;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import java.util.UUID;
 import java.util.regex.Pattern;
 
 /// A table's name, exactly as the database spells it.
@@ -28,10 +28,13 @@ public record TableName(String schema, String table) {
     return quotedIfNeeded(schema) + "." + quotedIfNeeded(table);
   }
 
-  /// Its number, where the database has none that lasts. So a table may be dropped and made again, or swapped for another.
-public long id() { return UUID.nameUUIDFromBytes(quoted().getBytes(UTF_8)).getMostSignificantBits() >>> 1; }
+  /// Its number, where the database has none that lasts. So a table may be dropped and made again,
+  /// or swapped for another.
+  public long id() {
+    return UUID.nameUUIDFromBytes(quoted().getBytes(UTF_8)).getMostSignificantBits() >>> 1;
+  }
 
-/// The name as it goes into a statement.
+  /// The name as it goes into a statement.
   public String quoted() {
     return quote(schema) + "." + quote(table);
   }

@@ -1,8 +1,7 @@
 package dev.tailrace.change;
 
-import java.util.stream.IntStream;
-
 import java.util.List;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /// A table as it was when a change was written. Changes share an instance until the table changes,
@@ -51,10 +50,16 @@ public final class TableSchema {
   }
 
   /// Whether both have the same key, and columns of the same names and types.
-public boolean isLike(TableSchema other) {
- return key.equals(other.key) && columns.size() == other.columns.size() && IntStream.range(0, columns.size()).allMatch(at -> columns.get(at).name().equals(other.columns.get(at).name()) && columns.get(at).type().equals(other.columns.get(at).type())); }
+  public boolean isLike(TableSchema other) {
+    return key.equals(other.key)
+        && columns.size() == other.columns.size()
+        && IntStream.range(0, columns.size())
+            .allMatch(at ->
+                columns.get(at).name().equals(other.columns.get(at).name())
+                    && columns.get(at).type().equals(other.columns.get(at).type()));
+  }
 
-/// The schema of the differences from an older table. All such share one id, which no table has,
+  /// The schema of the differences from an older table. All such share one id, which no table has,
   /// so that what is kept by id neither grows nor loses a captured table's entry.
   public TableSchema differingFrom(TableName old) {
     return new TableSchema(0, name, columns, key, old);

@@ -1,8 +1,7 @@
 package dev.tailrace.diff;
 
-import dev.tailrace.source.PortableType;
-
 import dev.tailrace.change.Column;
+import dev.tailrace.source.PortableType;
 import java.util.EnumSet;
 import java.util.Locale;
 import java.util.Set;
@@ -25,18 +24,26 @@ enum Kind {
     return both.size() == 1 ? of(one) : both.equals(Set.of(TEXT, PADDED)) ? PADDED : TEXT;
   }
 
-  /// A file's column that no database has read as its own type still means a number or a time, beside one.
-static Kind ofText(Column inFile, Column other) { return of(inFile) == TEXT && other.codec() instanceof PortableType ? of(other) : of(inFile, other); }
+  /// A file's column that no database has read as its own type still means a number or a time,
+  /// beside one.
+  static Kind ofText(Column inFile, Column other) {
+    return of(inFile) == TEXT && other.codec() instanceof PortableType
+        ? of(other)
+        : of(inFile, other);
+  }
 
-/// An array has the kind of its elements.
+  /// An array has the kind of its elements.
   static Kind of(Column column) {
-    String type = (column.type().matches("(?i)n?char\\b.*") ? column.type() : PortableType.atHome(column)).toLowerCase(Locale.ROOT);
+    String type =
+        (column.type().matches("(?i)n?char\\b.*") ? column.type() : PortableType.atHome(column))
+            .toLowerCase(Locale.ROOT);
     if (type.startsWith("character varying")) {
       return TEXT;
     }
     return switch (type.split("[ (\\[]", 2)[0]) {
       case "character", "char", "nchar", "bpchar" -> PADDED;
-      case "smallint", "integer", "bigint", "numeric", "real", "double" -> NUMBER; case "date", "timestamp" -> TIME;
+      case "smallint", "integer", "bigint", "numeric", "real", "double" -> NUMBER;
+      case "date", "timestamp" -> TIME;
       case "json", "jsonb" -> JSON;
       default -> TEXT;
     };

@@ -1,10 +1,9 @@
 package dev.tailrace.diff;
 
-import dev.tailrace.source.PortableType;
-
 import dev.tailrace.change.Column;
 import dev.tailrace.change.Failure;
 import dev.tailrace.change.TableSchema;
+import dev.tailrace.source.PortableType;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
@@ -84,8 +83,15 @@ record Pairing(Input old, Input now, List<Pair> key, List<Pair> values, List<Pai
                   new Pair(
                       other,
                       field,
-                      old.dialect() == null ? Kind.ofText(other.column(), field.column()) : now.dialect() == null ? Kind.ofText(field.column(), other.column()) : Kind.of(other.column(), field.column()),
-                      other.column().codec().equals(field.column().codec()) || (!(field.column().codec() instanceof PortableType) && other.column().type().equals(field.column().type()) && old.dialect() != null
+                      old.dialect() == null
+                          ? Kind.ofText(other.column(), field.column())
+                          : now.dialect() == null
+                              ? Kind.ofText(field.column(), other.column())
+                              : Kind.of(other.column(), field.column()),
+                      other.column().codec().equals(field.column().codec())
+                          || (!(field.column().codec() instanceof PortableType)
+                              && other.column().type().equals(field.column().type())
+                              && old.dialect() != null
                               && Objects.equals(old.dialect(), now.dialect())))));
     }
     return pairs;

@@ -1,7 +1,5 @@
 package dev.tailrace.diff;
 
-import dev.tailrace.source.PortableType;
-
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
@@ -9,6 +7,7 @@ import dev.tailrace.change.Failure;
 import dev.tailrace.change.Row;
 import dev.tailrace.event.ChangeData;
 import dev.tailrace.postgres.Sql;
+import dev.tailrace.source.PortableType;
 import dev.tailrace.source.postgres.PostgresTables;
 import dev.tailrace.source.postgres.TableTraits;
 import java.util.Comparator;
@@ -165,7 +164,8 @@ final class RepairSql {
     boolean asSent =
         pair.alike()
             || pair.old().column().type().endsWith("[]")
-            || PortableType.BYTES.equals(pair.now().column().codec()) || !after.hasValue(pair.now().index());
+            || PortableType.BYTES.equals(pair.now().column().codec())
+            || !after.hasValue(pair.now().index());
     if (asSent) {
       return literal(after, pair.now());
     }

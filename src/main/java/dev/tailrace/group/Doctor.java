@@ -118,7 +118,14 @@ public final class Doctor {
                 .flatMap(group -> group.tables().patterns().stream())
                 .toList());
     findings.addAll(
-        Captures.examine(source.connect(vertx, vault, home), source, tables, GroupDefinition.whole(groups.values().stream().filter(group -> group.source().equals(name))), stored, home));
+        Captures.examine(
+            source.connect(vertx, vault, home),
+            source,
+            tables,
+            GroupDefinition.whole(
+                groups.values().stream().filter(group -> group.source().equals(name))),
+            stored,
+            home));
   }
 
   private List<Finding> examineGroup(GroupDefinition group) {

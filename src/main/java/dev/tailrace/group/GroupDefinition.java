@@ -31,7 +31,8 @@ public record GroupDefinition(
     Destination destination,
     @Nullable String credential,
     OnRefusal onRefusal,
-    OnBudgetSpent onBudgetSpent, Cascades cascades,
+    OnBudgetSpent onBudgetSpent,
+    Cascades cascades,
     JsonNode shown) {
   public enum OnRefusal {
     STOP,
@@ -44,9 +45,12 @@ public record GroupDefinition(
   }
 
   /// What to do about a table whose log omits what a foreign key does to it.
- public enum Cascades { REFUSE, IGNORE }
+  public enum Cascades {
+    REFUSE,
+    IGNORE
+  }
 
-/// SQL Server's limits.
+  /// SQL Server's limits.
   static final int MAX_GROUPS = 4096;
 
   private static final int MAX_TABLES = 40_000;
@@ -59,7 +63,9 @@ public record GroupDefinition(
                   "destination",
                   "credential",
                   "on-refusal",
-                  "on-budget-spent", "cascades", "snapshot"),
+                  "on-budget-spent",
+                  "cascades",
+                  "snapshot"),
               EventOptions.KEYS,
               Shape.KEYS,
               Destinations.KEYS)
@@ -91,7 +97,8 @@ public record GroupDefinition(
         destination,
         credential.isAbsent() ? null : credential.name(),
         settings.get("on-refusal").choice(OnRefusal.STOP),
-        settings.get("on-budget-spent").choice(OnBudgetSpent.HOLD), settings.get("cascades").choice(Cascades.REFUSE),
+        settings.get("on-budget-spent").choice(OnBudgetSpent.HOLD),
+        settings.get("cascades").choice(Cascades.REFUSE),
         settings.redacted());
   }
 
@@ -144,6 +151,12 @@ public record GroupDefinition(
         .collect(Collectors.toSet());
   }
 
-/// The tables of these groups that have to be logged in full.
-static TableSelection whole(Stream<GroupDefinition> groups) { return new TableSelection(groups.filter(group -> group.cascades == Cascades.REFUSE).flatMap(group -> group.tables.patterns().stream()).toList()); }
+  /// The tables of these groups that have to be logged in full.
+  static TableSelection whole(Stream<GroupDefinition> groups) {
+    return new TableSelection(
+        groups
+            .filter(group -> group.cascades == Cascades.REFUSE)
+            .flatMap(group -> group.tables.patterns().stream())
+            .toList());
+  }
 }

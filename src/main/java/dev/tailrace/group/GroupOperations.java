@@ -69,7 +69,11 @@ public final class GroupOperations implements Groups {
                   Rejection.conflict(
                       "source", "The source " + definition.source() + " is not enabled."));
 
-      settings.get("tables").blame(() -> capture.checkTables(definition.tables(), definition.cascades() == GroupDefinition.Cascades.IGNORE));
+      settings
+          .get("tables")
+          .blame(() ->
+              capture.checkTables(
+                  definition.tables(), definition.cascades() == GroupDefinition.Cascades.IGNORE));
       var stored = new StoredGroup(name, definition.source(), definition.shown(), false, false);
       registry.home.groups().save(List.of(stored));
       group = registry.add(stored, definition, false, capture);
@@ -134,7 +138,10 @@ public final class GroupOperations implements Groups {
               "tables", "%s is in the group %s already.".formatted(pattern, name));
         }
       }
-      request.get("tables").blame(() -> before.capture().checkTables(added, before.delivery().inbox.acceptsOmissions()));
+      request
+          .get("tables")
+          .blame(() ->
+              before.capture().checkTables(added, before.delivery().inbox.acceptsOmissions()));
       group = redefine(before, tables, request.get(Shape.TABLE_OPTIONS));
     }
     group.capture().awaitCaptured(added);

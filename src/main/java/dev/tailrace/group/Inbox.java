@@ -108,9 +108,13 @@ final class Inbox implements ChangeConsumer {
         && stopRequest.get() == null;
   }
 
-  @Override public boolean acceptsOmissions() { return events.group().cascades() == GroupDefinition.Cascades.IGNORE; }
+  @Override
+  public boolean acceptsOmissions() {
+    return events.group().cascades() == GroupDefinition.Cascades.IGNORE;
+  }
 
-@Override public boolean isDelivering() {
+  @Override
+  public boolean isDelivering() {
     return delivering;
   }
 

@@ -96,7 +96,9 @@ public record SourceSetUp(Registry registry) {
         settings.get("credential").blame(() -> registry.vault.get(credential));
       }
       Captures.Checked checked =
-          settings.get("url").blame(() -> registry.captures.check(definition, NO_TABLES, NO_TABLES, null));
+          settings
+              .get("url")
+              .blame(() -> registry.captures.check(definition, NO_TABLES, NO_TABLES, null));
       StoredSource stored =
           registry.captures.register(
               checked,

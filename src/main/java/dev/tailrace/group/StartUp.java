@@ -85,7 +85,8 @@ final class StartUp {
         .map(source ->
             registry.captures.check(
                 requireNonNull(declared.sources().get(source.getKey())),
-                new TableSelection(source.getValue()), GroupDefinition.whole(declared.groupsOf(source.getKey()).stream()),
+                new TableSelection(source.getValue()),
+                GroupDefinition.whole(declared.groupsOf(source.getKey()).stream()),
                 storedSources.get(source.getKey())))
         .toList();
   }

@@ -5,11 +5,8 @@ import static java.util.Objects.requireNonNullElse;
 import dev.tailrace.change.Credential;
 import dev.tailrace.change.Failure;
 import dev.tailrace.change.UrlText;
-import io.vertx.core.net.PemTrustOptions;
 import io.vertx.pgclient.PgConnectOptions;
 import io.vertx.pgclient.SslMode;
-import java.nio.file.Files;
-import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
@@ -20,7 +17,6 @@ import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 
 /// A [libpq URL](https://www.postgresql.org/docs/18/libpq-connect.html#LIBPQ-CONNSTRING-URIS).
 /// Neither its text nor any error about it shows the password.
@@ -40,7 +36,8 @@ public final class PostgresUrl {
       Pattern.compile("([\\w.-]*|\\[[\\p{XDigit}:.]+])(?::(\\d{1,5}))?");
   private static final List<String> PARTS = List.of("user", "password", "host", "port", "dbname");
   private static final List<String> OPTIONS =
-      List.of("sslmode", "sslrootcert", "sslcert", "sslkey", "connect_timeout", "target_session_attrs");
+      List.of(
+          "sslmode", "sslrootcert", "sslcert", "sslkey", "connect_timeout", "target_session_attrs");
 
   private record Host(String name, int port) {}
 
@@ -49,7 +46,7 @@ public final class PostgresUrl {
   private final Map<String, String> parts;
   private final String database;
   private final SslMode sslMode;
-  
+
   private final int connectSeconds;
 
   private PostgresUrl(Map<String, String> parts, Supplier<Credential> login) {
@@ -63,7 +60,7 @@ public final class PostgresUrl {
     }
     database = parts.getOrDefault("dbname", userIn(parts));
     sslMode = sslMode(parts.getOrDefault("sslmode", "prefer"));
-    
+
     connectSeconds = number("connect_timeout", parts.getOrDefault("connect_timeout", "10"), 3600);
     TlsFiles.check(parts, sslMode == SslMode.VERIFY_CA || sslMode == SslMode.VERIFY_FULL);
   }
@@ -114,9 +111,7 @@ public final class PostgresUrl {
   /// The same place, with a login that is asked for at each new connection. One without an identity
   /// keeps the URL's user.
   public PostgresUrl withLogin(Supplier<Credential> rotating) {
-    return new PostgresUrl(
-        parts,
-        () -> rotating.get().orUser(userIn(parts)));
+    return new PostgresUrl(parts, () -> rotating.get().orUser(userIn(parts)));
   }
 
   public boolean hasPassword() {
@@ -167,7 +162,8 @@ public final class PostgresUrl {
             .addProperty("quote_all_identifiers", "off")
             .addProperty("idle_session_timeout", "0")
             .addProperty("default_transaction_isolation", "read committed");
-    TlsFiles.apply(parts, options); return options;
+    TlsFiles.apply(parts, options);
+    return options;
   }
 
   @Override

@@ -1,16 +1,16 @@
 package dev.tailrace.postgres;
 
 import dev.tailrace.change.Failure;
+import io.vertx.core.net.ClientOptionsBase;
+import io.vertx.core.net.PemKeyCertOptions;
+import io.vertx.core.net.PemTrustOptions;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 
-import io.vertx.core.net.ClientOptionsBase;
-import io.vertx.core.net.PemKeyCertOptions;
-import io.vertx.core.net.PemTrustOptions;
-
-/// The PEM files that a database's URL names under libpq's parameters. They are read for each connection.
+/// The PEM files that a database's URL names under libpq's parameters. They are read for each
+/// connection.
 public final class TlsFiles {
   private TlsFiles() {}
 
@@ -36,7 +36,8 @@ public final class TlsFiles {
       options.setTrustAll(true);
     }
     if (parameters.get("sslcert") instanceof String file) {
-      options.setKeyCertOptions(new PemKeyCertOptions().setCertPath(file).setKeyPath(parameters.get("sslkey")));
+      options.setKeyCertOptions(
+          new PemKeyCertOptions().setCertPath(file).setKeyPath(parameters.get("sslkey")));
     }
   }
 }

@@ -1,10 +1,9 @@
 package dev.tailrace.source;
 
-import dev.tailrace.source.mysql.MysqlUrl;
-import java.util.Locale;
-
 import dev.tailrace.postgres.PostgresUrl;
+import dev.tailrace.source.mysql.MysqlUrl;
 import dev.tailrace.source.postgres.PostgresDatabaseUrl;
+import java.util.Locale;
 
 /// Tells the kind of a database from its URL.
 public final class DatabaseUrls {
@@ -12,7 +11,8 @@ public final class DatabaseUrls {
 
   public static DatabaseUrl parse(String text) {
     return switch (text.strip().toLowerCase(Locale.ROOT).replaceFirst("(?s)://.*", "")) {
- case "mysql", "mariadb" -> MysqlUrl.parse(text);
- default -> new PostgresDatabaseUrl(PostgresUrl.parse(text)); };
+      case "mysql", "mariadb" -> MysqlUrl.parse(text);
+      default -> new PostgresDatabaseUrl(PostgresUrl.parse(text));
+    };
   }
 }

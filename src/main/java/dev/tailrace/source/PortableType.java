@@ -1,5 +1,8 @@
 package dev.tailrace.source;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static java.nio.charset.StandardCharsets.US_ASCII;
+
 import dev.tailrace.change.Column;
 import dev.tailrace.change.Row;
 import dev.tailrace.change.TableSchema;
@@ -13,16 +16,15 @@ import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
-import static java.nio.charset.StandardCharsets.ISO_8859_1;
-import static java.nio.charset.StandardCharsets.US_ASCII;
 
-/// The codec of a database other than PostgreSQL. Its source spells each value as PostgreSQL spells one
-/// of this type, so events, streams and repairs need to know no other spelling.
+/// The codec of a database other than PostgreSQL. Its source spells each value as PostgreSQL spells
+/// one of this type, so events, streams and repairs need to know no other spelling.
 public final class PortableType implements ValueCodec {
   private static final Map<String, PortableType> BY_NAME = new ConcurrentHashMap<>();
 
   /// A whole number that may be too large for `bigint`.
-  public static final PortableType UNSIGNED = new PortableType("numeric(20,0)", PostgresCodecs.named("bigint"));
+  public static final PortableType UNSIGNED =
+      new PortableType("numeric(20,0)", PostgresCodecs.named("bigint"));
 
   public static final PortableType TEXT = named("text");
 
@@ -51,8 +53,8 @@ public final class PortableType implements ValueCodec {
     return column.codec() instanceof PortableType type ? type.name : column.type();
   }
 
-  /// A row as PostgreSQL can hold it, with `-infinity` for a zero date. A value that it cannot hold, such
-  /// as U+0000 or the 31st of February, is unavailable.
+  /// A row as PostgreSQL can hold it, with `-infinity` for a zero date. A value that it cannot
+  /// hold, such as U+0000 or the 31st of February, is unavailable.
   public static Row atHome(Row row, TableSchema table) {
     List<Column> columns = table.columns();
     if (columns.isEmpty() || !(columns.getFirst().codec() instanceof PortableType)) {
@@ -81,7 +83,12 @@ public final class PortableType implements ValueCodec {
 
   private static boolean isDate(String text) {
     try {
-      return LocalDate.of(Integer.parseInt(text, 0, 4, 10), Integer.parseInt(text, 5, 7, 10), Integer.parseInt(text, 8, 10, 10)).getYear() > 0;
+      return LocalDate.of(
+                  Integer.parseInt(text, 0, 4, 10),
+                  Integer.parseInt(text, 5, 7, 10),
+                  Integer.parseInt(text, 8, 10, 10))
+              .getYear()
+          > 0;
     } catch (java.time.DateTimeException _) {
       return false;
     }

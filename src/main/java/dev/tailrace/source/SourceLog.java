@@ -16,14 +16,15 @@ public interface SourceLog {
 
   /// Where a log that has just been opened starts.
   ///
-  /// @param history what the log needs beside a position to go on from it, in its own terms: the server's line of history, or a bookmark
+  /// @param history what the log needs beside a position to go on from it, in its own terms: the
+  ///   server's line of history, or a bookmark
   /// @param micros the server's clock, which no earlier commit is ahead of
   record Start(String history, long commit, long micros) {}
 
   /// @param furthest how far the log has been read before, whether or not that was checkpointed
-record Resume(String history, Checkpoint checkpoint, long furthest) {}
+  record Resume(String history, Checkpoint checkpoint, long furthest) {}
 
-/// @param waiting the tables whose changes are not yet sure to be logged
+  /// @param waiting the tables whose changes are not yet sure to be logged
   /// @param warnings what a user should know, given again on every pass while it holds
   record Coverage(List<TableName> waiting, List<String> warnings) {}
 
@@ -59,9 +60,11 @@ record Resume(String history, Checkpoint checkpoint, long furthest) {}
   }
 
   /// The tables of which the log omits some changes as a rule, each with the reason.
-default Map<TableName, String> incomplete() { return Map.of(); }
+  default Map<TableName, String> incomplete() {
+    return Map.of();
+  }
 
-/// Fails unless a text is one condition on a table.
+  /// Fails unless a text is one condition on a table.
   void checkCondition(long table, String condition);
 
   /// A reader, which connects only when it is used.

@@ -3,12 +3,11 @@ package dev.tailrace.source;
 import dev.tailrace.change.Change;
 import dev.tailrace.change.Column;
 import dev.tailrace.change.Operation;
+import dev.tailrace.change.Row;
 import dev.tailrace.change.TableName;
+import dev.tailrace.change.TableSchema;
 import dev.tailrace.change.Transaction;
 import java.util.Arrays;
-
-import dev.tailrace.change.Row;
-import dev.tailrace.change.TableSchema;
 import java.util.List;
 import java.util.Set;
 import java.util.function.LongPredicate;
@@ -20,10 +19,17 @@ public interface TableReader extends AutoCloseable {
   /// The prefix of the messages that [#mark] writes.
   String MARK_PREFIX = "tailrace";
 
-TableSchema MARKS = new TableSchema(0, TableName.ofMessages(MARK_PREFIX), List.of(new Column("content", "text", PortableType.TEXT)), List.of());
+  TableSchema MARKS =
+      new TableSchema(
+          0,
+          TableName.ofMessages(MARK_PREFIX),
+          List.of(new Column("content", "text", PortableType.TEXT)),
+          List.of());
 
-/// A mark, for a log that Tailrace adds them to itself.
-static Change markIn(Transaction transaction, String text) { return new Change(Operation.INSERT, MARKS, transaction, 1, null, Row.of(Arrays.asList(text))); }
+  /// A mark, for a log that Tailrace adds them to itself.
+  static Change markIn(Transaction transaction, String text) {
+    return new Change(Operation.INSERT, MARKS, transaction, 1, null, Row.of(Arrays.asList(text)));
+  }
 
   /// @param cursor where an earlier scan ended, or null for the start
   /// @param condition in the source's SQL
@@ -50,9 +56,11 @@ static Change markIn(Transaction transaction, String text) { return new Change(O
     LongPredicate visibility();
 
     /// False if it may show other transactions too. Then its table has a key.
- default boolean isExact() { return true; }
+    default boolean isExact() {
+      return true;
+    }
 
-/// The next rows, or null at the end.
+    /// The next rows, or null at the end.
     @Nullable Rows next();
 
     /// Where a scan would go on after the rows so far, of which there is at least one.

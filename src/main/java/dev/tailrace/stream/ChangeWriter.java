@@ -1,7 +1,5 @@
 package dev.tailrace.stream;
 
-import dev.tailrace.source.PortableType;
-
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
@@ -18,6 +16,7 @@ import dev.tailrace.postgres.Cells;
 import dev.tailrace.postgres.ServerError;
 import dev.tailrace.postgres.SqlError;
 import dev.tailrace.postgres.TextConnection;
+import dev.tailrace.source.PortableType;
 import dev.tailrace.source.TruncatedRows;
 import java.util.ArrayList;
 import java.util.HashSet;
@@ -175,12 +174,16 @@ final class ChangeWriter implements AutoCloseable {
       throw tooLarge(change);
     }
     if (change.operation() != Operation.TRUNCATE) {
-      Row before = change.before() instanceof Row row ? PortableType.atHome(row, change.table()) : null;
-Row after = change.after() instanceof Row row ? PortableType.atHome(row, change.table()) : null;
-if (isWhole(before, table) && isWhole(after, table)) { addRow(table, change, before, after);
+      Row before =
+          change.before() instanceof Row row ? PortableType.atHome(row, change.table()) : null;
+      Row after =
+          change.after() instanceof Row row ? PortableType.atHome(row, change.table()) : null;
+      if (isWhole(before, table) && isWhole(after, table)) {
+        addRow(table, change, before, after);
       } else {
         breakOff(
-            table, "the log lacks values of a row, as it does when a replica identity is not FULL, or PostgreSQL cannot hold one");
+            table,
+            "the log lacks values of a row, as it does when a replica identity is not FULL, or PostgreSQL cannot hold one");
       }
     } else if (scanning) {
       table.snapshotFrom = written;

@@ -1,9 +1,8 @@
 package dev.tailrace.stream;
 
-import dev.tailrace.source.PortableType;
-
 import dev.tailrace.change.Column;
 import dev.tailrace.change.TableSchema;
+import dev.tailrace.source.PortableType;
 import io.vertx.core.json.JsonObject;
 import java.util.List;
 import java.util.UUID;
@@ -21,7 +20,9 @@ record Layout(List<Field> columns, List<Integer> key, UUID salt) {
     return new Layout(
         table.columns().stream()
             .filter(Column::logged)
-            .map(column -> new Field(column.name(), PortableType.atHome(column), column.number())).toList(), table.key().stream().allMatch(column -> table.columns().get(column).logged())
+            .map(column -> new Field(column.name(), PortableType.atHome(column), column.number()))
+            .toList(),
+        table.key().stream().allMatch(column -> table.columns().get(column).logged())
             ? table.key()
             : List.of(),
         salt);

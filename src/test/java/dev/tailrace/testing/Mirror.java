@@ -27,10 +27,14 @@ public final class Mirror {
   /// @param outputs of services that ran one after another. One that was killed may end inside a
   ///   line.
   public static Mirror of(String table, List<String> outputs) {
+    return of("public", table, outputs);
+  }
+
+  public static Mirror of(String schema, String table, List<String> outputs) {
     var mirror = new Mirror();
     outputs.stream()
         .flatMap(output -> output.substring(0, output.lastIndexOf('\n') + 1).lines())
-        .filter(line -> line.contains("/public/" + table))
+        .filter(line -> line.contains("/" + schema + "/" + table))
         .map(Json::parse)
         .forEach(mirror::apply);
     return mirror;
@@ -42,10 +46,12 @@ public final class Mirror {
   }
 
   public boolean gives(TestDatabase database, String table) {
-    List<JsonNode> stored =
-        database.texts("SELECT to_json(t) FROM " + table + " t").stream()
-            .map(row -> plain(Json.parse(row)))
-            .toList();
+    return gives(database.texts("SELECT to_json(t) FROM " + table + " t"));
+  }
+
+  /// @param rows as JSON objects
+  public boolean gives(List<String> rows) {
+    List<JsonNode> stored = rows.stream().map(row -> plain(Json.parse(row))).toList();
     Set<String> columns =
         stored.stream()
             .flatMap(row -> row.propertyStream().map(Map.Entry::getKey))

@@ -22,4 +22,13 @@ public final class Servers {
     }
     return kafka;
   }
+
+  private static MariaDbServer mariaDb;
+
+  public static synchronized MariaDbServer mariaDb() {
+    if (mariaDb == null) {
+      mariaDb = new MariaDbServer();
+    }
+    return mariaDb;
+  }
 }

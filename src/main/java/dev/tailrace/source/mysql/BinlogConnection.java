@@ -1,16 +1,5 @@
 package dev.tailrace.source.mysql;
 
-import dev.tailrace.change.Credential;
-import dev.tailrace.postgres.TlsFiles;
-import dev.tailrace.source.relay.Line;
-import dev.tailrace.source.relay.ServerUrl;
-import io.vertx.mutiny.core.Vertx;
-import java.io.IOException;
-import java.security.GeneralSecurityException;
-import java.time.Duration;
-import java.util.Arrays;
-import java.util.function.Consumer;
-import org.jspecify.annotations.Nullable;
 import static java.util.Objects.requireNonNullElse;
 
 import com.github.shyiko.mysql.binlog.BinaryLogClient;
@@ -24,13 +13,24 @@ import com.github.shyiko.mysql.binlog.network.SSLMode;
 import com.github.shyiko.mysql.binlog.network.protocol.command.DumpBinaryLogCommand;
 import com.github.shyiko.mysql.binlog.network.protocol.command.DumpBinaryLogGtidCommand;
 import com.github.shyiko.mysql.binlog.network.protocol.command.QueryCommand;
+import dev.tailrace.change.Credential;
+import dev.tailrace.postgres.TlsFiles;
+import dev.tailrace.source.relay.Line;
+import dev.tailrace.source.relay.ServerUrl;
 import io.netty.handler.ssl.util.InsecureTrustManagerFactory;
 import io.vertx.core.net.NetClientOptions;
+import io.vertx.mutiny.core.Vertx;
+import java.io.IOException;
 import java.net.Socket;
+import java.security.GeneralSecurityException;
+import java.time.Duration;
+import java.util.Arrays;
+import java.util.function.Consumer;
 import javax.net.ssl.SSLContext;
+import org.jspecify.annotations.Nullable;
 
-/// A replica's connection. The library logs in and frames the events. It hands them on undecoded, since it
-/// would box every value, lose zero dates, and skip an event that it cannot read.
+/// A replica's connection. The library logs in and frames the events. It hands them on undecoded,
+/// since it would box every value, lose zero dates, and skip an event that it cannot read.
 final class BinlogConnection extends BinaryLogClient implements AutoCloseable {
   private static final Duration HEARTBEAT = Duration.ofSeconds(5);
   private static final Duration MAX_SILENCE = Duration.ofMinutes(1);
@@ -57,38 +57,50 @@ final class BinlogConnection extends BinaryLogClient implements AutoCloseable {
       socket.setSoTimeout((int) MAX_SILENCE.toMillis());
       return socket;
     });
-    setSSLMode(switch (url.tls()) {
-      case DISABLE -> SSLMode.DISABLED;
-      case PREFER -> SSLMode.PREFERRED;
-      case REQUIRE -> SSLMode.REQUIRED;
-      case VERIFY_CA -> SSLMode.VERIFY_CA;
-      case VERIFY_FULL -> SSLMode.VERIFY_IDENTITY;
-    });
-    setSslSocketFactory(new DefaultSSLSocketFactory("TLS") {
-      @Override
-      protected void initSSLContext(SSLContext context) throws GeneralSecurityException {
-        var files = new NetClientOptions();
-        TlsFiles.apply(url.files(), files);
-        try {
-          context.init(
-              files.getKeyCertOptions() == null ? null : files.getKeyCertOptions().getKeyManagerFactory(vertx.getDelegate()).getKeyManagers(),
-              (files.isTrustAll() ? InsecureTrustManagerFactory.INSTANCE : files.getTrustOptions().getTrustManagerFactory(vertx.getDelegate())).getTrustManagers(), null);
-        } catch (Exception e) {
-          throw new GeneralSecurityException(e);
-        }
-      }
-    });
-    registerLifecycleListener(new AbstractLifecycleListener() {
-      @Override
-      public void onCommunicationFailure(BinaryLogClient client, Exception error) {
-        fail(errors.explain(error));
-      }
+    setSSLMode(
+        switch (url.tls()) {
+          case DISABLE -> SSLMode.DISABLED;
+          case PREFER -> SSLMode.PREFERRED;
+          case REQUIRE -> SSLMode.REQUIRED;
+          case VERIFY_CA -> SSLMode.VERIFY_CA;
+          case VERIFY_FULL -> SSLMode.VERIFY_IDENTITY;
+        });
+    setSslSocketFactory(
+        new DefaultSSLSocketFactory("TLS") {
+          @Override
+          protected void initSSLContext(SSLContext context) throws GeneralSecurityException {
+            var files = new NetClientOptions();
+            TlsFiles.apply(url.files(), files);
+            try {
+              context.init(
+                  files.getKeyCertOptions() == null
+                      ? null
+                      : files
+                          .getKeyCertOptions()
+                          .getKeyManagerFactory(vertx.getDelegate())
+                          .getKeyManagers(),
+                  (files.isTrustAll()
+                          ? InsecureTrustManagerFactory.INSTANCE
+                          : files.getTrustOptions().getTrustManagerFactory(vertx.getDelegate()))
+                      .getTrustManagers(),
+                  null);
+            } catch (Exception e) {
+              throw new GeneralSecurityException(e);
+            }
+          }
+        });
+    registerLifecycleListener(
+        new AbstractLifecycleListener() {
+          @Override
+          public void onCommunicationFailure(BinaryLogClient client, Exception error) {
+            fail(errors.explain(error));
+          }
 
-      @Override
-      public void onEventDeserializationFailure(BinaryLogClient client, Exception error) {
-        fail(error instanceof RuntimeException own ? own : errors.explain(error));
-      }
-    });
+          @Override
+          public void onEventDeserializationFailure(BinaryLogClient client, Exception error) {
+            fail(error instanceof RuntimeException own ? own : errors.explain(error));
+          }
+        });
   }
 
   /// Fails unless the login may read the log. It takes no other reader's place.
@@ -102,19 +114,20 @@ final class BinlogConnection extends BinaryLogClient implements AutoCloseable {
     var nothing = new EventHeaderV4();
     nothing.setEventType(EventType.UNKNOWN);
     var handled = new Event(nothing, null);
-    setEventDeserializer(new EventDeserializer() {
-      @Override
-      public Event nextEvent(ByteArrayInputStream in) throws IOException {
-        if (failure != null) {
-          throw new java.io.EOFException();
-        }
-        byte[] header = in.read(BinlogEvent.HEADER_BYTES);
-        byte[] event = Arrays.copyOf(header, BinlogEvent.sizeIn(header));
-        in.fill(event, header.length, event.length - header.length);
-        sink.accept(event);
-        return handled;
-      }
-    });
+    setEventDeserializer(
+        new EventDeserializer() {
+          @Override
+          public Event nextEvent(ByteArrayInputStream in) throws IOException {
+            if (failure != null) {
+              throw new java.io.EOFException();
+            }
+            byte[] header = in.read(BinlogEvent.HEADER_BYTES);
+            byte[] event = Arrays.copyOf(header, BinlogEvent.sizeIn(header));
+            in.fill(event, header.length, event.length - header.length);
+            sink.accept(event);
+            return handled;
+          }
+        });
     try {
       connect();
     } catch (IOException e) {
@@ -134,14 +147,15 @@ final class BinlogConnection extends BinaryLogClient implements AutoCloseable {
     if (getMariaDB()) {
       run("SET @mariadb_slave_capability = 4");
     }
-    channel.write(switch (from) {
-      case FileOffset(String file, long offset) -> new DumpBinaryLogCommand(id, file, offset);
-      case MysqlGtids gtids -> new DumpBinaryLogGtidCommand(id, "", 4, gtids.parsed());
-      case MariaDbGtids gtids -> {
-        run("SET @slave_connect_state = '" + gtids.state() + "'");
-        yield new DumpBinaryLogCommand(id, "", 4);
-      }
-    });
+    channel.write(
+        switch (from) {
+          case FileOffset(String file, long offset) -> new DumpBinaryLogCommand(id, file, offset);
+          case MysqlGtids gtids -> new DumpBinaryLogGtidCommand(id, "", 4, gtids.parsed());
+          case MariaDbGtids gtids -> {
+            run("SET @slave_connect_state = '" + gtids.state() + "'");
+            yield new DumpBinaryLogCommand(id, "", 4);
+          }
+        });
   }
 
   @Override

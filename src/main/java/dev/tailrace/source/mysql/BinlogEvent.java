@@ -5,12 +5,14 @@ import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.util.Set;
-
 import java.util.zip.CRC32;
 import java.util.zip.InflaterInputStream;
 
-/// An event of a binlog, as [MariaDB](https://mariadb.com/docs/server/reference/clientserver-protocol/replication-protocol)
-/// and [MySQL](https://dev.mysql.com/doc/dev/mysql-server/latest/page_protocol_replication_binlog_event.html) have them.
+/// An event of a binlog, as
+/// [MariaDB](https://mariadb.com/docs/server/reference/clientserver-protocol/replication-protocol)
+/// and
+/// [MySQL](https://dev.mysql.com/doc/dev/mysql-server/latest/page_protocol_replication_binlog_event.html)
+/// have them.
 ///
 /// @param length without any checksum
 @SuppressWarnings("ArrayRecordComponent")
@@ -24,7 +26,9 @@ record BinlogEvent(byte[] bytes, int length) {
   static final int XID = 16;
   static final int TABLE_MAP = 19;
   static final int INCIDENT = 26;
-  static final int HEARTBEAT = 27; static final int HEARTBEAT_V2 = 41; static final int MYSQL_GTID = 33;
+  static final int HEARTBEAT = 27;
+  static final int HEARTBEAT_V2 = 41;
+  static final int MYSQL_GTID = 33;
   static final int ANONYMOUS_GTID = 34;
   static final int XA_PREPARE = 38;
   static final int PARTIAL_UPDATE = 39;
@@ -39,9 +43,10 @@ record BinlogEvent(byte[] bytes, int length) {
   static final int COMPRESSED_ROWS_V1 = 166;
   static final int COMPRESSED_ROWS_V2 = 169;
 
-  /// Stop, a statement's variables, heartbeats, its text as a comment, lists of GTIDs, group replication's
-  /// own, checkpoints and the start of encryption.
-  private static final Set<Integer> NO_CHANGE = Set.of(3, 5, 13, 14, HEARTBEAT, 28, 29, 35, 36, 37, HEARTBEAT_V2, 160, 161, 163, 164);
+  /// Stop, a statement's variables, heartbeats, its text as a comment, lists of GTIDs, group
+  /// replication's own, checkpoints and the start of encryption.
+  private static final Set<Integer> NO_CHANGE =
+      Set.of(3, 5, 13, 14, HEARTBEAT, 28, 29, 35, 36, 37, HEARTBEAT_V2, 160, 161, 163, 164);
 
   private static final int IGNORABLE_FLAG = 0x80;
 
@@ -52,7 +57,10 @@ record BinlogEvent(byte[] bytes, int length) {
   static boolean hasValidChecksum(byte[] event) {
     var sum = new CRC32();
     sum.update(event, 0, event.length - CHECKSUM_BYTES);
-    return (int) sum.getValue() == ByteBuffer.wrap(event).order(ByteOrder.LITTLE_ENDIAN).getInt(event.length - CHECKSUM_BYTES);
+    return (int) sum.getValue()
+        == ByteBuffer.wrap(event)
+            .order(ByteOrder.LITTLE_ENDIAN)
+            .getInt(event.length - CHECKSUM_BYTES);
   }
 
   int type() {
@@ -93,7 +101,9 @@ record BinlogEvent(byte[] bytes, int length) {
   /// The rest of an event that MariaDB has compressed.
   static Input inflate(Input in) {
     int size = Math.toIntExact(in.bigEndian(in.unsignedByte() & 7));
-    try (var stream = new InflaterInputStream(new java.io.ByteArrayInputStream(in.bytes, in.at, in.remaining()))) {
+    try (var stream =
+        new InflaterInputStream(
+            new java.io.ByteArrayInputStream(in.bytes, in.at, in.remaining()))) {
       return Input.of(stream.readNBytes(size));
     } catch (IOException e) {
       throw new UncheckedIOException(e);

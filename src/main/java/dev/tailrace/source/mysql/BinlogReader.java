@@ -1,5 +1,8 @@
 package dev.tailrace.source.mysql;
 
+import static java.util.Objects.requireNonNullElse;
+
+import com.github.luben.zstd.ZstdInputStream;
 import dev.tailrace.source.relay.Line;
 import dev.tailrace.source.relay.Relay;
 import java.io.DataInputStream;
@@ -10,15 +13,12 @@ import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.UUID;
 import org.jspecify.annotations.Nullable;
-import static java.util.Objects.requireNonNullElse;
 
-import com.github.luben.zstd.ZstdInputStream;
-
-/// Gathers a binlog's events into transactions, hands on those that commit, and knows the place between each
-/// two.
+/// Gathers a binlog's events into transactions, hands on those that commit, and knows the place
+/// between each two.
 ///
-/// A transaction's id is its number among all where the place is a MySQL GTID set. Otherwise it is where it
-/// starts in the files, which is how MariaDB says what a snapshot shows.
+/// A transaction's id is its number among all where the place is a MySQL GTID set. Otherwise it is
+/// where it starts in the files, which is how MariaDB says what a snapshot shows.
 final class BinlogReader implements AutoCloseable {
   /// Takes a transaction that has committed.
   interface Sink {
@@ -63,7 +63,10 @@ final class BinlogReader implements AutoCloseable {
   void accept(byte[] bytes) {
     int type = bytes[4] & 0xff;
     // A rotation may come before the description that says whether there are checksums.
-    boolean summed = type == BinlogEvent.ROTATE ? BinlogEvent.hasValidChecksum(bytes) : checksummed && type != BinlogEvent.FORMAT_DESCRIPTION;
+    boolean summed =
+        type == BinlogEvent.ROTATE
+            ? BinlogEvent.hasValidChecksum(bytes)
+            : checksummed && type != BinlogEvent.FORMAT_DESCRIPTION;
     if (summed && !BinlogEvent.hasValidChecksum(bytes)) {
       throw errors.passing("an event after " + bookmark.place().text() + " has a wrong checksum");
     }
@@ -73,12 +76,21 @@ final class BinlogReader implements AutoCloseable {
         Input in = event.body();
         long offset = in.unsigned(8);
         position = new FileOffset(in.text(in.remaining()), offset);
-      } else if (event.end() != 0 && type != BinlogEvent.HEARTBEAT && type != BinlogEvent.HEARTBEAT_V2) {
-        position = new FileOffset(position.file(), held != null && event.end() < position.offset() ? FileOffset.MAX_OFFSET : event.end());
+      } else if (event.end() != 0
+          && type != BinlogEvent.HEARTBEAT
+          && type != BinlogEvent.HEARTBEAT_V2) {
+        position =
+            new FileOffset(
+                position.file(),
+                held != null && event.end() < position.offset()
+                    ? FileOffset.MAX_OFFSET
+                    : event.end());
       }
       handle(event);
     } catch (IndexOutOfBoundsException | ArithmeticException | UncheckedIOException _) {
-      throw errors.gap("its binlog has an event of type %d that makes no sense, after %s".formatted(type, bookmark.place().text()));
+      throw errors.gap(
+          "its binlog has an event of type %d that makes no sense, after %s"
+              .formatted(type, bookmark.place().text()));
     }
   }
 
@@ -93,18 +105,25 @@ final class BinlogReader implements AutoCloseable {
   private void handle(BinlogEvent event) {
     switch (event.type()) {
       case BinlogEvent.FORMAT_DESCRIPTION -> beginFile(event);
-      case BinlogEvent.MARIADB_GTID, BinlogEvent.MYSQL_GTID, BinlogEvent.ANONYMOUS_GTID -> begin(event);
+      case BinlogEvent.MARIADB_GTID, BinlogEvent.MYSQL_GTID, BinlogEvent.ANONYMOUS_GTID ->
+          begin(event);
       case BinlogEvent.QUERY, BinlogEvent.COMPRESSED_QUERY -> query(event);
       case BinlogEvent.XID -> commit(event, held());
       case BinlogEvent.XA_PREPARE -> prepare(event);
       case BinlogEvent.TRANSACTION_PAYLOAD -> unpack(event.body());
       case BinlogEvent.TABLE_MAP, BinlogEvent.PARTIAL_UPDATE -> held().add(event);
-      case BinlogEvent.INCIDENT -> throw errors.gap("the server has noted that changes after " + bookmark.place().text() + " are missing from its binlog");
+      case BinlogEvent.INCIDENT ->
+          throw errors.gap(
+              "the server has noted that changes after "
+                  + bookmark.place().text()
+                  + " are missing from its binlog");
       default -> {
         if (event.rowsKind() != 0) {
           held().add(event);
         } else if (event.type() != BinlogEvent.ROTATE && !event.changesNothing()) {
-          throw errors.gap("its binlog has an event of the unknown type %d after %s, which may hold changes".formatted(event.type(), bookmark.place().text()));
+          throw errors.gap(
+              "its binlog has an event of the unknown type %d after %s, which may hold changes"
+                  .formatted(event.type(), bookmark.place().text()));
         } else if (held == null && begun) {
           reach(bookmark.place());
         }
@@ -115,9 +134,17 @@ final class BinlogReader implements AutoCloseable {
   /// A transaction that a file ends inside was rolled back when its server recovered.
   private void beginFile(BinlogEvent event) {
     checksummed = event.bytes()[event.length() - BinlogEvent.CHECKSUM_BYTES - 1] == CRC32;
-    var now = new Bookmark(bookmark.place(), event.serverId(), new FileOffset(position.file(), 0).number(), event.seconds());
+    var now =
+        new Bookmark(
+            bookmark.place(),
+            event.serverId(),
+            new FileOffset(position.file(), 0).number(),
+            event.seconds());
     if (!begun && bookmark.isUndoneBy(now)) {
-      throw errors.gap("its binlog is not the one that has the checkpoint at " + bookmark.place().text() + ". The database was restored or has failed over, or its binlog was reset");
+      throw errors.gap(
+          "its binlog is not the one that has the checkpoint at "
+              + bookmark.place().text()
+              + ". The database was restored or has failed over, or its binlog was reset");
     }
     if (held != null) {
       held.close();
@@ -130,7 +157,8 @@ final class BinlogReader implements AutoCloseable {
 
   private void begin(BinlogEvent event) {
     if (held != null) {
-      throw errors.gap("a transaction after " + bookmark.place().text() + " has no end in its binlog");
+      throw errors.gap(
+          "a transaction after " + bookmark.place().text() + " has no end in its binlog");
     }
     held = new HeldEvents();
     start = new FileOffset(position.file(), position.offset() - event.bytes().length);
@@ -189,7 +217,8 @@ final class BinlogReader implements AutoCloseable {
       commit(event, events); // In one phase.
       return;
     }
-    if (prepared.values().stream().mapToLong(each -> each.events().bytesInMemory()).sum() > MAX_PREPARED_BYTES) {
+    if (prepared.values().stream().mapToLong(each -> each.events().bytesInMemory()).sum()
+        > MAX_PREPARED_BYTES) {
       events.spill();
     }
     prepared.put(xid, new Prepared(events, bookmark));
@@ -206,11 +235,16 @@ final class BinlogReader implements AutoCloseable {
     for (int field = in.packed(); field != 0; field = in.packed()) {
       Input value = in.slice(in.packed());
       if (field == COMPRESSION_FIELD && value.packed() != ZSTD) {
-        throw errors.gap("a transaction after " + bookmark.place().text() + " is compressed in an unknown way");
+        throw errors.gap(
+            "a transaction after " + bookmark.place().text() + " is compressed in an unknown way");
       }
     }
-    try (var events = new DataInputStream(new ZstdInputStream(new java.io.ByteArrayInputStream(in.bytes, in.at, in.remaining())))) {
-      for (byte[] header; (header = events.readNBytes(BinlogEvent.HEADER_BYTES)).length > 0; ) {
+    try (var events =
+        new DataInputStream(
+            new ZstdInputStream(
+                new java.io.ByteArrayInputStream(in.bytes, in.at, in.remaining())))) {
+      while (events.readNBytes(BinlogEvent.HEADER_BYTES) instanceof byte[] header
+          && header.length > 0) {
         byte[] event = Arrays.copyOf(header, BinlogEvent.sizeIn(header));
         events.readFully(event, header.length, event.length - header.length);
         handle(new BinlogEvent(event, event.length));
@@ -222,7 +256,11 @@ final class BinlogReader implements AutoCloseable {
 
   private void commit(BinlogEvent last, @Nullable HeldEvents events) {
     Place next = following();
-    sink.commit(next instanceof MysqlGtids ? next.tick() / Relay.SLOTS : start.number(), commitMicros != 0 ? commitMicros : last.seconds() * 1_000_000, gtid, events);
+    sink.commit(
+        next instanceof MysqlGtids ? next.tick() / Relay.SLOTS : start.number(),
+        commitMicros != 0 ? commitMicros : last.seconds() * 1_000_000,
+        gtid,
+        events);
     end(next);
   }
 
@@ -240,20 +278,29 @@ final class BinlogReader implements AutoCloseable {
     if (bookmark.place().after(gtid, position) instanceof Place next) {
       return next;
     }
-    throw errors.gap("the transaction %s does not follow from %s. GTIDs were turned off or used out of order, which gtid_strict_mode prevents".formatted(requireNonNullElse(gtid, "with no GTID"), bookmark.place().text()));
+    throw errors.gap(
+        "the transaction %s does not follow from %s. GTIDs were turned off or used out of order, which gtid_strict_mode prevents"
+            .formatted(requireNonNullElse(gtid, "with no GTID"), bookmark.place().text()));
   }
 
   /// While a transaction is prepared, a restart has to read it again.
   private void reach(Place place) {
-    bookmark = new Bookmark(place instanceof FileOffset && position.covers(place) ? position : place, bookmark.serverId(), bookmark.fileNumber(), bookmark.fileSeconds());
+    bookmark =
+        new Bookmark(
+            place instanceof FileOffset && position.covers(place) ? position : place,
+            bookmark.serverId(),
+            bookmark.fileNumber(),
+            bookmark.fileSeconds());
     Bookmark restart = prepared.isEmpty() ? bookmark : prepared.values().iterator().next().before();
-    boolean known = !(restart.place() instanceof FileOffset file) || file.offset() < FileOffset.MAX_OFFSET;
+    boolean known =
+        !(restart.place() instanceof FileOffset file) || file.offset() < FileOffset.MAX_OFFSET;
     relay.reach(bookmark.place().tick(), known ? restart.text() : null);
   }
 
   private HeldEvents held() {
     if (held == null) {
-      throw errors.gap("its binlog has a change outside any transaction, after " + bookmark.place().text());
+      throw errors.gap(
+          "its binlog has a change outside any transaction, after " + bookmark.place().text());
     }
     return held;
   }

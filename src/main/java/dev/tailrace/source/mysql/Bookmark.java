@@ -7,7 +7,11 @@ package dev.tailrace.source.mysql;
 record Bookmark(Place place, long serverId, long fileNumber, long fileSeconds) {
   static Bookmark parse(String text) {
     String[] parts = text.split(" ", 4);
-    return new Bookmark(Place.parse(parts[3]), Long.parseLong(parts[0]), Long.parseLong(parts[1]), Long.parseLong(parts[2]));
+    return new Bookmark(
+        Place.parse(parts[3]),
+        Long.parseLong(parts[0]),
+        Long.parseLong(parts[1]),
+        Long.parseLong(parts[2]));
   }
 
   /// Whether the binlog has been begun anew since, so that its places may mean other transactions.
@@ -15,7 +19,9 @@ record Bookmark(Place place, long serverId, long fileNumber, long fileSeconds) {
     if (fileSeconds == 0) {
       return false;
     }
-    return serverId == now.serverId ? now.fileNumber <= fileNumber && now.fileSeconds > fileSeconds : place instanceof FileOffset;
+    return serverId == now.serverId
+        ? now.fileNumber <= fileNumber && now.fileSeconds > fileSeconds
+        : place instanceof FileOffset;
   }
 
   String text() {

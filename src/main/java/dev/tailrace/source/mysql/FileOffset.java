@@ -12,7 +12,8 @@ record FileOffset(String file, long offset) implements Place {
 
   /// Rises along the binlog.
   long number() {
-    return Long.parseLong(file, file.lastIndexOf('.') + 1, file.length(), 10) << 31 | Math.min(offset, MAX_OFFSET);
+    return Long.parseLong(file, file.lastIndexOf('.') + 1, file.length(), 10) << 31
+        | Math.min(offset, MAX_OFFSET);
   }
 
   @Override

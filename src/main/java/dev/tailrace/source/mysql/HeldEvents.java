@@ -1,10 +1,17 @@
 package dev.tailrace.source.mysql;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.tailrace.change.Failure;
+import java.io.BufferedInputStream;
+import java.io.BufferedOutputStream;
 import java.io.DataInputStream;
 import java.io.DataOutputStream;
 import java.io.IOException;
+import java.nio.channels.Channels;
+import java.nio.channels.FileChannel;
 import java.nio.file.Files;
+import java.nio.file.StandardOpenOption;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.HashMap;
@@ -12,17 +19,9 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
-import static java.util.Objects.requireNonNull;
 
-import java.io.BufferedInputStream;
-import java.io.BufferedOutputStream;
-import java.io.OutputStream;
-import java.nio.channels.Channels;
-import java.nio.channels.FileChannel;
-import java.nio.file.StandardOpenOption;
-
-/// A transaction's events, until its end shows whether they count: a binlog also has rows that a later
-/// `ROLLBACK` undoes. Beyond a few megabytes they wait in a temporary file that has no name.
+/// A transaction's events, until its end shows whether they count: a binlog also has rows that a
+/// later `ROLLBACK` undoes. Beyond a few megabytes they wait in a temporary file that has no name.
 final class HeldEvents implements AutoCloseable {
   private static final int MEMORY_BYTES = 4 << 20;
   private static final int BUFFER_BYTES = 1 << 16;
@@ -59,9 +58,16 @@ final class HeldEvents implements AutoCloseable {
   void spill() {
     try {
       if (file == null) {
-        file = FileChannel.open(Files.createTempFile("tailrace-", null), StandardOpenOption.READ, StandardOpenOption.WRITE, StandardOpenOption.DELETE_ON_CLOSE);
+        file =
+            FileChannel.open(
+                Files.createTempFile("tailrace-", null),
+                StandardOpenOption.READ,
+                StandardOpenOption.WRITE,
+                StandardOpenOption.DELETE_ON_CLOSE);
       }
-      var out = new DataOutputStream(new BufferedOutputStream(Channels.newOutputStream(file), BUFFER_BYTES));
+      var out =
+          new DataOutputStream(
+              new BufferedOutputStream(Channels.newOutputStream(file), BUFFER_BYTES));
       for (BinlogEvent event : newest) {
         out.writeInt(event.length());
         out.write(event.bytes(), 0, event.length());
@@ -76,7 +82,11 @@ final class HeldEvents implements AutoCloseable {
 
   void forEach(Consumer<BinlogEvent> action) {
     try {
-      var in = file == null ? null : new DataInputStream(new BufferedInputStream(Channels.newInputStream(file.position(0)), BUFFER_BYTES));
+      var in =
+          file == null
+              ? null
+              : new DataInputStream(
+                  new BufferedInputStream(Channels.newInputStream(file.position(0)), BUFFER_BYTES));
       int spilled = count - newest.size();
       for (int at = 0; at < count; at++) {
         BinlogEvent event;
@@ -108,6 +118,11 @@ final class HeldEvents implements AutoCloseable {
   }
 
   private static Failure explain(IOException error) {
-    return Failure.passing("Cannot keep a large transaction in a temporary file: " + Failure.causeOf(error) + ".\nMake room in " + System.getProperty("java.io.tmpdir") + ".");
+    return Failure.passing(
+        "Cannot keep a large transaction in a temporary file: "
+            + Failure.causeOf(error)
+            + ".\nMake room in "
+            + System.getProperty("java.io.tmpdir")
+            + ".");
   }
 }

@@ -1,8 +1,9 @@
 package dev.tailrace.source.mysql;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import java.util.Arrays;
 import java.util.Objects;
-import static java.nio.charset.StandardCharsets.UTF_8;
 
 /// A place in some bytes of the binlog. Numbers are little-endian unless they say otherwise.
 final class Input {

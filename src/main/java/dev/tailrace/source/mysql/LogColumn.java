@@ -30,7 +30,6 @@ final class LogColumn {
   static final int STRING = 254;
   static final int GEOMETRY = 255;
 
-  
   private static final List<String> BLOB_SIZES = List.of("tiny", "", "medium", "long");
 
   final int type;
@@ -52,37 +51,57 @@ final class LogColumn {
 
   LogColumn(int logged, Input sizes, boolean required) {
     this.required = required;
-    int first = switch (logged) {
-      case FLOAT, DOUBLE, VARCHAR, BIT, TIMESTAMP, DATETIME, TIME, VECTOR, JSON, DECIMAL, BLOB, STRING, GEOMETRY -> sizes.unsignedByte();
-      default -> 0;
-    };
-    int second = logged == VARCHAR || logged == BIT || logged == DECIMAL || logged == STRING ? sizes.unsignedByte() : 0;
+    int first =
+        switch (logged) {
+          case FLOAT,
+              DOUBLE,
+              VARCHAR,
+              BIT,
+              TIMESTAMP,
+              DATETIME,
+              TIME,
+              VECTOR,
+              JSON,
+              DECIMAL,
+              BLOB,
+              STRING,
+              GEOMETRY ->
+              sizes.unsignedByte();
+          default -> 0;
+        };
+    int second =
+        logged == VARCHAR || logged == BIT || logged == DECIMAL || logged == STRING
+            ? sizes.unsignedByte()
+            : 0;
     // A string's real type has two bits of its length in it.
     this.type = logged == STRING ? first | 0x30 : logged;
     this.scale = type == DECIMAL ? second : first;
-    this.size = switch (logged) {
-      case VARCHAR -> second << 8 | first;
-      case BIT -> second * 8 + first;
-      case STRING -> (~first & 0x30) << 4 | second;
-      default -> first;
-    };
+    this.size =
+        switch (logged) {
+          case VARCHAR -> second << 8 | first;
+          case BIT -> second * 8 + first;
+          case STRING -> (~first & 0x30) << 4 | second;
+          default -> first;
+        };
     int fraction = (scale + 1) / 2;
-    this.width = switch (type) {
-      case TINY, YEAR -> 1;
-      case SHORT -> 2;
-      case INT24, DATE -> 3;
-      case LONG, FLOAT -> 4;
-      case LONGLONG, DOUBLE -> 8;
-      case BIT -> (size + 7) / 8;
-      case TIME -> 3 + fraction;
-      case TIMESTAMP -> 4 + fraction;
-      case DATETIME -> 5 + fraction;
-      case DECIMAL -> PackedValues.decimalBytes(size - scale) + PackedValues.decimalBytes(scale);
-      case ENUM, SET -> size;
-      case VARCHAR, STRING -> size > 255 ? -2 : -1;
-      case BLOB, JSON, GEOMETRY, VECTOR -> -size;
-      default -> 0;
-    };
+    this.width =
+        switch (type) {
+          case TINY, YEAR -> 1;
+          case SHORT -> 2;
+          case INT24, DATE -> 3;
+          case LONG, FLOAT -> 4;
+          case LONGLONG, DOUBLE -> 8;
+          case BIT -> (size + 7) / 8;
+          case TIME -> 3 + fraction;
+          case TIMESTAMP -> 4 + fraction;
+          case DATETIME -> 5 + fraction;
+          case DECIMAL ->
+              PackedValues.decimalBytes(size - scale) + PackedValues.decimalBytes(scale);
+          case ENUM, SET -> size;
+          case VARCHAR, STRING -> size > 255 ? -2 : -1;
+          case BLOB, JSON, GEOMETRY, VECTOR -> -size;
+          default -> 0;
+        };
   }
 
   boolean isKnown() {
@@ -104,7 +123,11 @@ final class LogColumn {
   }
 
   boolean hasCharset(boolean mariaDb) {
-    return type == VARCHAR || type == STRING || type == BLOB || type == VECTOR || (mariaDb && type == GEOMETRY);
+    return type == VARCHAR
+        || type == STRING
+        || type == BLOB
+        || type == VECTOR
+        || (mariaDb && type == GEOMETRY);
   }
 
   boolean hasLabels() {
@@ -118,29 +141,46 @@ final class LogColumn {
     boolean binary = charset.equals(Text.BINARY);
     String sign = unsigned ? " unsigned" : "";
     String digits = scale == 0 ? "" : "(" + scale + ")";
-    String plain = switch (type) {
-      case TINY -> "tinyint" + sign;
-      case SHORT -> "smallint" + sign;
-      case INT24 -> "mediumint" + sign;
-      case LONG -> "int" + sign;
-      case LONGLONG -> "bigint" + sign;
-      case FLOAT -> "float";
-      case DOUBLE -> "double";
-      case DECIMAL -> "decimal(" + size + "," + scale + ")";
-      case BIT -> "bit(" + size + ")";
-      case YEAR -> "year";
-      case DATE -> "date";
-      case TIME -> "time" + digits;
-      case DATETIME -> "datetime" + digits;
-      case TIMESTAMP -> "timestamp" + digits;
-      case STRING, VARCHAR -> (type == VARCHAR ? "var" : "") + (binary ? "binary(" : "char(") + size / charset.maxBytes() + ")";
-      case BLOB -> BLOB_SIZES.get(size - 1) + (binary ? "blob" : "text");
-      case ENUM -> "enum";
-      case SET -> "set";
-      case JSON -> "json";
-      case VECTOR -> "vector";
-      default -> "geometry";
-    };
-    return plain.equals(Map.of("json", "longtext", "uuid", "binary(16)", "inet6", "binary(16)", "inet4", "binary(4)").get(disguised)) ? disguised : plain;
+    String plain =
+        switch (type) {
+          case TINY -> "tinyint" + sign;
+          case SHORT -> "smallint" + sign;
+          case INT24 -> "mediumint" + sign;
+          case LONG -> "int" + sign;
+          case LONGLONG -> "bigint" + sign;
+          case FLOAT -> "float";
+          case DOUBLE -> "double";
+          case DECIMAL -> "decimal(" + size + "," + scale + ")";
+          case BIT -> "bit(" + size + ")";
+          case YEAR -> "year";
+          case DATE -> "date";
+          case TIME -> "time" + digits;
+          case DATETIME -> "datetime" + digits;
+          case TIMESTAMP -> "timestamp" + digits;
+          case STRING, VARCHAR ->
+              (type == VARCHAR ? "var" : "")
+                  + (binary ? "binary(" : "char(")
+                  + size / charset.maxBytes()
+                  + ")";
+          case BLOB -> BLOB_SIZES.get(size - 1) + (binary ? "blob" : "text");
+          case ENUM -> "enum";
+          case SET -> "set";
+          case JSON -> "json";
+          case VECTOR -> "vector";
+          default -> "geometry";
+        };
+    return plain.equals(
+            Map.of(
+                    "json",
+                    "longtext",
+                    "uuid",
+                    "binary(16)",
+                    "inet6",
+                    "binary(16)",
+                    "inet4",
+                    "binary(4)")
+                .get(disguised))
+        ? disguised
+        : plain;
   }
 }

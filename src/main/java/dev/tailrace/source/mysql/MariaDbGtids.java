@@ -6,12 +6,14 @@ import java.util.TreeMap;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/// The last [GTID](https://mariadb.com/docs/server/ha-and-performance/standard-replication/gtid) of each
-/// domain, such as `0-1-42`.
+/// The last [GTID](https://mariadb.com/docs/server/ha-and-performance/standard-replication/gtid) of
+/// each domain, such as `0-1-42`.
 record MariaDbGtids(SortedMap<String, String> byDomain) implements Place {
   static MariaDbGtids parse(String text) {
     var byDomain = new TreeMap<String, String>();
-    Stream.of(text.split(",", -1)).filter(gtid -> !gtid.isEmpty()).forEach(gtid -> byDomain.put(domainOf(gtid), gtid));
+    Stream.of(text.split(",", -1))
+        .filter(gtid -> !gtid.isEmpty())
+        .forEach(gtid -> byDomain.put(domainOf(gtid), gtid));
     return new MariaDbGtids(byDomain);
   }
 
@@ -26,7 +28,8 @@ record MariaDbGtids(SortedMap<String, String> byDomain) implements Place {
 
   @Override
   public boolean covers(Place other) {
-    return other instanceof MariaDbGtids that && that.byDomain.values().stream().allMatch(this::has);
+    return other instanceof MariaDbGtids that
+        && that.byDomain.values().stream().allMatch(this::has);
   }
 
   @Override
@@ -49,7 +52,8 @@ record MariaDbGtids(SortedMap<String, String> byDomain) implements Place {
   }
 
   private boolean has(String gtid) {
-    return byDomain.get(domainOf(gtid)) instanceof String last && sequenceOf(last) >= sequenceOf(gtid);
+    return byDomain.get(domainOf(gtid)) instanceof String last
+        && sequenceOf(last) >= sequenceOf(gtid);
   }
 
   private static String domainOf(String gtid) {

@@ -5,6 +5,7 @@ import dev.tailrace.change.TableName;
 import dev.tailrace.change.TableSchema;
 import dev.tailrace.source.relay.Dialect;
 import dev.tailrace.source.relay.Line;
+import io.vertx.mutiny.sqlclient.Row;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -18,11 +19,10 @@ import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
-import io.vertx.mutiny.sqlclient.Row;
-
 /// What `information_schema` says, and how tables are read.
 final class MysqlDialect implements Dialect, TransactionDecoder.Catalog {
-  private static final String USERS_OWN = "NOT IN ('mysql', 'sys', 'information_schema', 'performance_schema')";
+  private static final String USERS_OWN =
+      "NOT IN ('mysql', 'sys', 'information_schema', 'performance_schema')";
 
   private final Line line;
   private final String database;
@@ -60,21 +60,36 @@ final class MysqlDialect implements Dialect, TransactionDecoder.Catalog {
 
   @Override
   public List<Entry> entries() {
-    return line.rows("SELECT %s, %s, %s FROM information_schema.tables WHERE table_schema %s AND table_type NOT IN ('SEQUENCE', 'TEMPORARY')"
-            .formatted(text("table_schema"), text("table_name"), text("table_type"), USERS_OWN)).stream()
-        .map(row -> new Entry(nameIn(row), row.getString(2).equals("VIEW"),
-            row.getString(2).equals("SYSTEM VERSIONED") ? "is system-versioned, so its log has its history in place of its deletes\nPoll it instead." : null))
+    return line
+        .rows(
+            "SELECT %s, %s, %s FROM information_schema.tables WHERE table_schema %s AND table_type NOT IN ('SEQUENCE', 'TEMPORARY')"
+                .formatted(text("table_schema"), text("table_name"), text("table_type"), USERS_OWN))
+        .stream()
+        .map(row ->
+            new Entry(
+                nameIn(row),
+                row.getString(2).equals("VIEW"),
+                row.getString(2).equals("SYSTEM VERSIONED")
+                    ? "is system-versioned, so its log has its history in place of its deletes\nPoll it instead."
+                    : null))
         .toList();
   }
 
   @Override
   public Optional<Table> describe(TableName name) {
-    List<Row> rows = line.rows(
-        """
-        SELECT %s, %s, %s, %s, is_nullable = 'NO', column_key = 'PRI',
-          CAST(coalesce(datetime_precision, numeric_precision, character_maximum_length, 0) AS SIGNED), CAST(numeric_scale AS SIGNED)
-        FROM information_schema.columns WHERE %s ORDER BY ordinal_position
-        """.formatted(text("column_name"), text("data_type"), text("column_type"), text("character_set_name"), is("table_schema", name)));
+    List<Row> rows =
+        line.rows(
+            """
+            SELECT %s, %s, %s, %s, is_nullable = 'NO', column_key = 'PRI',
+              CAST(coalesce(datetime_precision, numeric_precision, character_maximum_length, 0) AS SIGNED), CAST(numeric_scale AS SIGNED)
+            FROM information_schema.columns WHERE %s ORDER BY ordinal_position
+            """
+                .formatted(
+                    text("column_name"),
+                    text("data_type"),
+                    text("column_type"),
+                    text("character_set_name"),
+                    is("table_schema", name)));
     if (rows.isEmpty()) {
       return Optional.empty();
     }
@@ -84,44 +99,91 @@ final class MysqlDialect implements Dialect, TransactionDecoder.Catalog {
     var keyed = new HashSet<String>();
     for (Row row : rows) {
       String column = row.getString(0);
-      String type = json.contains(column) && row.getString(1).equals("longtext") ? "json" : typeOf(row);
-      columns.add(new Column(column, type, MysqlTypes.codec(type), 0, true, null, row.getInteger(4) == 1));
-      selected.add(MysqlTypes.selected(column, type, row.getString(3) instanceof String charset ? charset(charset) : Text.BINARY));
+      String type =
+          json.contains(column) && row.getString(1).equals("longtext") ? "json" : typeOf(row);
+      columns.add(
+          new Column(column, type, MysqlTypes.codec(type), 0, true, null, row.getInteger(4) == 1));
+      selected.add(
+          MysqlTypes.selected(
+              column,
+              type,
+              row.getString(3) instanceof String charset ? charset(charset) : Text.BINARY));
       if (row.getInteger(5) == 1) {
         keyed.add(column);
       }
     }
     List<String> names = columns.stream().map(Column::name).toList();
-    long estimate = line.rows("SELECT CAST(coalesce(table_rows, 0) AS SIGNED) FROM information_schema.tables WHERE " + is("table_schema", name)).stream().mapToLong(row -> row.getLong(0)).sum();
-    return Optional.of(new Table(new TableSchema(name.id(), name, columns, keyOrder(name, keyed).stream().map(names::indexOf).toList()),
-        MysqlSession.quote(name.schema()) + "." + MysqlSession.quote(name.table()), selected, estimate, false));
+    long estimate =
+        line
+            .rows(
+                "SELECT CAST(coalesce(table_rows, 0) AS SIGNED) FROM information_schema.tables WHERE "
+                    + is("table_schema", name))
+            .stream()
+            .mapToLong(row -> row.getLong(0))
+            .sum();
+    return Optional.of(
+        new Table(
+            new TableSchema(
+                name.id(),
+                name,
+                columns,
+                keyOrder(name, keyed).stream().map(names::indexOf).toList()),
+            MysqlSession.quote(name.schema()) + "." + MysqlSession.quote(name.table()),
+            selected,
+            estimate,
+            false));
   }
 
   @Override
   public Map<String, String> disguised(TableName table) {
-    return !isMariaDb() ? Map.of() : describe(table).stream().flatMap(found -> found.schema().columns().stream()).collect(Collectors.toMap(Column::name, Column::type));
+    return !isMariaDb()
+        ? Map.of()
+        : describe(table).stream()
+            .flatMap(found -> found.schema().columns().stream())
+            .collect(Collectors.toMap(Column::name, Column::type));
   }
 
   @Override
   public Text charsetOf(int collation) {
-    return byCollation.computeIfAbsent(collation, _ -> {
-      String query = "SELECT " + text("character_set_name") + " FROM information_schema.%s WHERE id = " + collation;
-      // From 10.10, MariaDB has collations that serve several sets, and numbers each pair.
-      List<Row> found = line.rows(query.formatted("collations"));
-      return charset((found.isEmpty() ? line.row(query.formatted("collation_character_set_applicability")) : found.getFirst()).getString(0));
-    });
+    return byCollation.computeIfAbsent(
+        collation,
+        _ -> {
+          String query =
+              "SELECT "
+                  + text("character_set_name")
+                  + " FROM information_schema.%s WHERE id = "
+                  + collation;
+          // From 10.10, MariaDB has collations that serve several sets, and numbers each pair.
+          List<Row> found = line.rows(query.formatted("collations"));
+          return charset(
+              (found.isEmpty()
+                      ? line.row(query.formatted("collation_character_set_applicability"))
+                      : found.getFirst())
+                  .getString(0));
+        });
   }
 
   boolean isTransactional(TableName table) {
-    return !line.rows("SELECT 1 FROM information_schema.tables JOIN information_schema.engines USING (engine) WHERE transactions = 'YES' AND " + is("table_schema", table)).isEmpty();
+    return !line.rows(
+            "SELECT 1 FROM information_schema.tables JOIN information_schema.engines USING (engine) WHERE transactions = 'YES' AND "
+                + is("table_schema", table))
+        .isEmpty();
   }
 
   /// InnoDB carries out a foreign key's actions below the level that writes the binlog.
   Map<TableName, String> cascaded() {
     var tables = new HashMap<TableName, String>();
-    line.rows("SELECT %s, %s, %s FROM information_schema.referential_constraints WHERE constraint_schema %s AND (update_rule NOT IN ('RESTRICT', 'NO ACTION') OR delete_rule NOT IN ('RESTRICT', 'NO ACTION'))"
-            .formatted(text("constraint_schema"), text("table_name"), text("constraint_name"), USERS_OWN))
-        .forEach(row -> tables.put(nameIn(row), "the binlog omits what the foreign key " + row.getString(2) + " cascades to it"));
+    line.rows(
+            "SELECT %s, %s, %s FROM information_schema.referential_constraints WHERE constraint_schema %s AND (update_rule NOT IN ('RESTRICT', 'NO ACTION') OR delete_rule NOT IN ('RESTRICT', 'NO ACTION'))"
+                .formatted(
+                    text("constraint_schema"),
+                    text("table_name"),
+                    text("constraint_name"),
+                    USERS_OWN))
+        .forEach(row ->
+            tables.put(
+                nameIn(row),
+                "the binlog omits what the foreign key " + row.getString(2) + " cascades to it"));
     return tables;
   }
 
@@ -145,11 +207,20 @@ final class MysqlDialect implements Dialect, TransactionDecoder.Catalog {
     String type = column.getString(1);
     long size = column.getLong(6);
     return switch (type) {
-      case "tinyint", "smallint", "mediumint", "int", "bigint" -> type + (column.getString(2).contains("unsigned") ? " unsigned" : "");
+      case "tinyint", "smallint", "mediumint", "int", "bigint" ->
+          type + (column.getString(2).contains("unsigned") ? " unsigned" : "");
       case "decimal" -> "decimal(" + size + "," + column.getLong(7) + ")";
       case "bit", "char", "varchar", "binary", "varbinary" -> type + "(" + size + ")";
       case "time", "datetime", "timestamp" -> size == 0 ? type : type + "(" + size + ")";
-      case "point", "linestring", "polygon", "multipoint", "multilinestring", "multipolygon", "geometrycollection", "geomcollection" -> "geometry";
+      case "point",
+          "linestring",
+          "polygon",
+          "multipoint",
+          "multilinestring",
+          "multipolygon",
+          "geometrycollection",
+          "geomcollection" ->
+          "geometry";
       default -> type;
     };
   }
@@ -157,31 +228,59 @@ final class MysqlDialect implements Dialect, TransactionDecoder.Catalog {
   /// With no primary key, the server takes a unique index of columns that cannot be null.
   private List<String> keyOrder(TableName table, Set<String> keyed) {
     var indexes = new LinkedHashMap<String, List<String>>();
-    line.rows("SELECT %s, %s FROM information_schema.statistics WHERE non_unique = 0 AND %s ORDER BY index_name <> 'PRIMARY', index_name, seq_in_index"
-            .formatted(text("index_name"), text("column_name"), is("table_schema", table)))
-        .forEach(row -> indexes.computeIfAbsent(row.getString(0), _ -> new ArrayList<>()).add(row.getString(1)));
-    return indexes.values().stream().filter(columns -> new HashSet<>(columns).equals(keyed)).findFirst().orElse(List.of());
+    line.rows(
+            "SELECT %s, %s FROM information_schema.statistics WHERE non_unique = 0 AND %s ORDER BY index_name <> 'PRIMARY', index_name, seq_in_index"
+                .formatted(text("index_name"), text("column_name"), is("table_schema", table)))
+        .forEach(row ->
+            indexes
+                .computeIfAbsent(row.getString(0), _ -> new ArrayList<>())
+                .add(row.getString(1)));
+    return indexes.values().stream()
+        .filter(columns -> new HashSet<>(columns).equals(keyed))
+        .findFirst()
+        .orElse(List.of());
   }
 
   /// MariaDB's JSON is text with a check.
   private Set<String> jsonColumns(TableName table) {
-    return !isMariaDb() ? Set.of()
-        : line.rows("SELECT %s FROM information_schema.check_constraints WHERE %s".formatted(text("check_clause"), is("constraint_schema", table))).stream()
-            .map(row -> row.getString(0)).filter(check -> check.matches("json_valid\\(`.*`\\)"))
-            .map(check -> check.substring("json_valid(`".length(), check.length() - 2).replace("``", "`")).collect(Collectors.toSet());
+    return !isMariaDb()
+        ? Set.of()
+        : line
+            .rows(
+                "SELECT %s FROM information_schema.check_constraints WHERE %s"
+                    .formatted(text("check_clause"), is("constraint_schema", table)))
+            .stream()
+            .map(row -> row.getString(0))
+            .filter(check -> check.matches("json_valid\\(`.*`\\)"))
+            .map(check ->
+                check.substring("json_valid(`".length(), check.length() - 2).replace("``", "`"))
+            .collect(Collectors.toSet());
   }
 
   private Text charset(String name) {
-    return charsets.computeIfAbsent(name, _ -> {
-      String everyByte = IntStream.range(0, 256).mapToObj("%02x"::formatted).collect(Collectors.joining());
-      return Text.named(name,
-          line.row("SELECT CAST(maxlen AS SIGNED) FROM information_schema.character_sets WHERE character_set_name = " + MysqlSession.literal(name)).getInteger(0),
-          () -> line.row("SELECT CONVERT(_%s x'%s' USING utf8mb4)".formatted(name, everyByte)).getString(0));
-    });
+    return charsets.computeIfAbsent(
+        name,
+        _ -> {
+          String everyByte =
+              IntStream.range(0, 256).mapToObj("%02x"::formatted).collect(Collectors.joining());
+          return Text.named(
+              name,
+              line.row(
+                      "SELECT CAST(maxlen AS SIGNED) FROM information_schema.character_sets WHERE character_set_name = "
+                          + MysqlSession.literal(name))
+                  .getInteger(0),
+              () ->
+                  line.row("SELECT CONVERT(_%s x'%s' USING utf8mb4)".formatted(name, everyByte))
+                      .getString(0));
+        });
   }
 
   private static String is(String schemaColumn, TableName table) {
-    return "%s = %s AND table_name = %s".formatted(schemaColumn, MysqlSession.literal(table.schema()), MysqlSession.literal(table.table()));
+    return "%s = %s AND table_name = %s"
+        .formatted(
+            schemaColumn,
+            MysqlSession.literal(table.schema()),
+            MysqlSession.literal(table.table()));
   }
 
   /// MySQL has some of these columns in binary collations, which the client gives as bytes.

@@ -1,9 +1,8 @@
 package dev.tailrace.source.mysql;
 
+import com.github.shyiko.mysql.binlog.GtidSet;
 import dev.tailrace.source.relay.Relay;
 import org.jspecify.annotations.Nullable;
-
-import com.github.shyiko.mysql.binlog.GtidSet;
 
 /// The exact set of transactions, with its holes.
 record MysqlGtids(String set) implements Place {
@@ -17,7 +16,11 @@ record MysqlGtids(String set) implements Place {
 
   @Override
   public long tick() {
-    return parsed().getUUIDSets().stream().flatMap(server -> server.getIntervals().stream()).mapToLong(range -> range.getEnd() - range.getStart() + 1).sum() * Relay.SLOTS;
+    return parsed().getUUIDSets().stream()
+            .flatMap(server -> server.getIntervals().stream())
+            .mapToLong(range -> range.getEnd() - range.getStart() + 1)
+            .sum()
+        * Relay.SLOTS;
   }
 
   @Override

@@ -1,5 +1,7 @@
 package dev.tailrace.source.mysql;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.tailrace.change.Failure;
 import dev.tailrace.change.Finding;
 import dev.tailrace.change.Signal;
@@ -20,7 +22,6 @@ import java.util.function.LongPredicate;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
-import static java.util.Objects.requireNonNull;
 
 /// A server's binlog.
 final class MysqlLog extends RelayedLog {
@@ -34,7 +35,11 @@ final class MysqlLog extends RelayedLog {
   /// In whose terms the log is read.
   private volatile @Nullable Place kind;
 
-  MysqlLog(MysqlDialect dialect, Supplier<MysqlDialect> connect, TableRegistry registry, Function<Place, BinlogConnection> connections) {
+  MysqlLog(
+      MysqlDialect dialect,
+      Supplier<MysqlDialect> connect,
+      TableRegistry registry,
+      Function<Place, BinlogConnection> connections) {
     super(dialect, registry);
     this.dialect = dialect;
     this.server = new MysqlServer(dialect.line());
@@ -67,14 +72,22 @@ final class MysqlLog extends RelayedLog {
   public String verify(String history, long commit, long furthest) {
     Place place = Bookmark.parse(history).place();
     if (server.isMariaDb() != place instanceof MariaDbGtids && !(place instanceof FileOffset)) {
-      throw dialect.line().gap("it is another kind of server than that of the checkpoint at " + place.text());
+      throw dialect
+          .line()
+          .gap("it is another kind of server than that of the checkpoint at " + place.text());
     }
     Place end = server.endLike(place);
     if (!end.covers(place) || end.tick() + Relay.SLOTS <= furthest) {
-      throw dialect.line().gap("its binlog ends at %s, before what has been read from the checkpoint at %s. The database was restored, or has failed over to a replica that was behind".formatted(end.text(), place.text()));
+      throw dialect
+          .line()
+          .gap(
+              "its binlog ends at %s, before what has been read from the checkpoint at %s. The database was restored, or has failed over to a replica that was behind"
+                  .formatted(end.text(), place.text()));
     }
     if (server.hasPurged(place)) {
-      throw dialect.line().gap("its binlog has been purged, so changes after " + place.text() + " are gone");
+      throw dialect
+          .line()
+          .gap("its binlog has been purged, so changes after " + place.text() + " are gone");
     }
     return history;
   }
@@ -82,12 +95,20 @@ final class MysqlLog extends RelayedLog {
   @Override
   public List<Finding> examine(TableSelection selection) {
     var findings = new ArrayList<>(super.examine(selection));
-    long seconds = dialect.line().row("SELECT CAST(@@global.binlog_expire_logs_seconds AS SIGNED)").getLong(0);
+    long seconds =
+        dialect.line().row("SELECT CAST(@@global.binlog_expire_logs_seconds AS SIGNED)").getLong(0);
     if (seconds > 0 && seconds < Duration.ofDays(1).toSeconds()) {
-      findings.add(Finding.advice("The binlog is kept for only %d s, whether or not Tailrace has read it.".formatted(seconds), "Run SET GLOBAL binlog_expire_logs_seconds = 604800;"));
+      findings.add(
+          Finding.advice(
+              "The binlog is kept for only %d s, whether or not Tailrace has read it."
+                  .formatted(seconds),
+              "Run SET GLOBAL binlog_expire_logs_seconds = 604800;"));
     }
     if (server.end() instanceof FileOffset) {
-      findings.add(Finding.advice("gtid_mode is not ON, so a failover is a gap.", "Turn GTIDs on before the source is first enabled."));
+      findings.add(
+          Finding.advice(
+              "gtid_mode is not ON, so a failover is a gap.",
+              "Turn GTIDs on before the source is first enabled."));
     }
     return findings;
   }
@@ -106,7 +127,13 @@ final class MysqlLog extends RelayedLog {
   protected List<Dialect.Entry> entries() {
     Predicate<String> logged = server.logged();
     return dialect.entries().stream()
-        .map(entry -> logged.test(entry.name().schema()) ? entry : new Dialect.Entry(entry.name(), entry.view(), "is in a database that the binlog leaves out\nChange binlog_do_db or binlog_ignore_db, and restart the server."))
+        .map(entry ->
+            logged.test(entry.name().schema())
+                ? entry
+                : new Dialect.Entry(
+                    entry.name(),
+                    entry.view(),
+                    "is in a database that the binlog leaves out\nChange binlog_do_db or binlog_ignore_db, and restart the server."))
         .toList();
   }
 
@@ -114,14 +141,18 @@ final class MysqlLog extends RelayedLog {
   protected void start(Relay target, Resume from) {
     Bookmark bookmark = Bookmark.parse(from.history());
     kind = bookmark.place();
-    var decoder = new TransactionDecoder(target, registry, dialect, dialect.line(), from.checkpoint().position().commit());
+    var decoder =
+        new TransactionDecoder(
+            target, registry, dialect, dialect.line(), from.checkpoint().position().commit());
     var reader = new BinlogReader(target, bookmark, decoder, dialect.line());
     BinlogConnection connection = connections.apply(bookmark.place());
-    target.start(() -> {
-      try (reader) {
-        connection.read(reader::accept);
-      }
-    }, connection::close);
+    target.start(
+        () -> {
+          try (reader) {
+            connection.read(reader::accept);
+          }
+        },
+        connection::close);
   }
 
   @Override
@@ -134,14 +165,17 @@ final class MysqlLog extends RelayedLog {
     return connect.get();
   }
 
-  /// MariaDB says what a snapshot shows. On MySQL, only holding the table's writers off for a moment does.
+  /// MariaDB says what a snapshot shows. On MySQL, only holding the table's writers off for a
+  /// moment does.
   @Override
   protected Sight beginScan(Dialect connection, Dialect.Table table, boolean exact) {
     var own = new MysqlServer(connection.line());
     String lock = "SELECT 1 FROM " + table.from() + " LIMIT 0";
     boolean consistent = dialect.isTransactional(table.schema().name());
     if (exact && !consistent) {
-      throw Failure.refused("%s has neither a key nor transactions, so it cannot be read beside its changes.\nGive it a primary key, or cancel the snapshot.".formatted(table.schema().name()));
+      throw Failure.refused(
+          "%s has neither a key nor transactions, so it cannot be read beside its changes.\nGive it a primary key, or cancel the snapshot."
+              .formatted(table.schema().name()));
     }
     if (kind instanceof MariaDbGtids) {
       connection.begin();

@@ -23,7 +23,8 @@ public record MysqlUrl(ServerUrl url) implements DatabaseUrl {
 
   @Override
   public Tables tables(Vertx vertx) {
-    return new DialectTables(new MysqlDialect(MysqlSession.line(vertx, url, "Cannot read from"), url.database()));
+    return new DialectTables(
+        new MysqlDialect(MysqlSession.line(vertx, url, "Cannot read from"), url.database()));
   }
 
   @Override
@@ -60,10 +61,19 @@ public record MysqlUrl(ServerUrl url) implements DatabaseUrl {
 
   @Override
   public Source source(Vertx vertx) {
-    Supplier<MysqlDialect> connect = () -> new MysqlDialect(MysqlSession.line(vertx, url, CAPTURING), url.database());
+    Supplier<MysqlDialect> connect =
+        () -> new MysqlDialect(MysqlSession.line(vertx, url, CAPTURING), url.database());
     MysqlDialect catalog = connect.get();
-    return new RelayedSource(url.address(), catalog.line(), new MysqlServer(catalog.line())::faults,
-        (name, registry) -> new MysqlLog(catalog, connect, registry, from -> new BinlogConnection(vertx, url, name, catalog.line(), from)));
+    return new RelayedSource(
+        url.address(),
+        catalog.line(),
+        new MysqlServer(catalog.line())::faults,
+        (name, registry) ->
+            new MysqlLog(
+                catalog,
+                connect,
+                registry,
+                from -> new BinlogConnection(vertx, url, name, catalog.line(), from)));
   }
 
   @Override

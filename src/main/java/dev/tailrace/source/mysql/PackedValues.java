@@ -14,8 +14,8 @@ final class PackedValues {
     return digits / GROUP_DIGITS * 4 + BYTES_FOR_DIGITS[digits % GROUP_DIGITS];
   }
 
-  /// Groups of nine digits, with the odd ones at the far ends. The first bit is set unless it is negative,
-  /// and then all are inverted.
+  /// Groups of nine digits, with the odd ones at the far ends. The first bit is set unless it is
+  /// negative, and then all are inverted.
   static void decimal(Input in, int precision, int scale, RowText out) {
     int first = in.at;
     boolean negative = in.bytes[first] >= 0;

@@ -9,7 +9,10 @@ sealed interface Place permits FileOffset, MariaDbGtids, MysqlGtids {
     return switch (text.substring(0, text.indexOf(' '))) {
       case "mariadb" -> MariaDbGtids.parse(rest);
       case "mysql" -> new MysqlGtids(rest);
-      default -> new FileOffset(rest.substring(0, rest.lastIndexOf(':')), Long.parseLong(rest.substring(rest.lastIndexOf(':') + 1)));
+      default ->
+          new FileOffset(
+              rest.substring(0, rest.lastIndexOf(':')),
+              Long.parseLong(rest.substring(rest.lastIndexOf(':') + 1)));
     };
   }
 

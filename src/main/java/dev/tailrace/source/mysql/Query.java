@@ -18,16 +18,22 @@ import org.jspecify.annotations.Nullable;
 /// @param database the session's, or empty
 record Query(String database, String text) {
   /// A comment that starts with `!` or `M!` is code.
-  private static final Pattern TOKEN = Pattern.compile(
-      "/\\*M?!\\d*|\\*/|/\\*.*?\\*/|(?:#|--\\s)[^\\n]*|'(?:[^'\\\\]++|\\\\.|'')*+'|`(?<ticked>(?:[^`]++|``)*+)`|\"(?<quoted>(?:[^\"]++|\"\")*+)\"|(?<word>[\\w$\\P{ASCII}]+|\\.)", Pattern.DOTALL);
+  private static final Pattern TOKEN =
+      Pattern.compile(
+          "/\\*M?!\\d*|\\*/|/\\*.*?\\*/|(?:#|--\\s)[^\\n]*|'(?:[^'\\\\]++|\\\\.|'')*+'|`(?<ticked>(?:[^`]++|``)*+)`|\"(?<quoted>(?:[^\"]++|\"\")*+)\"|(?<word>[\\w$\\P{ASCII}]+|\\.)",
+          Pattern.DOTALL);
 
-  private static final Pattern MOVES_ROWS = Pattern.compile(
-      "(RENAME TABLES?|DROP TABLES?|CREATE OR REPLACE TABLE|ALTER (ONLINE )?IGNORE) .*|ALTER (ONLINE )?TABLE .* ((DROP|TRUNCATE|EXCHANGE|CONVERT) (PARTITION|TABLE)|(IMPORT|DISCARD) (PARTITION .* )?TABLESPACE|RENAME(?! (COLUMN|INDEX|KEY) ))( .*)?");
+  private static final Pattern MOVES_ROWS =
+      Pattern.compile(
+          "(RENAME TABLES?|DROP TABLES?|CREATE OR REPLACE TABLE|ALTER (ONLINE )?IGNORE) .*|ALTER (ONLINE )?TABLE .* ((DROP|TRUNCATE|EXCHANGE|CONVERT) (PARTITION|TABLE)|(IMPORT|DISCARD) (PARTITION .* )?TABLESPACE|RENAME(?! (COLUMN|INDEX|KEY) ))( .*)?");
 
-  private static final Pattern REWRITES_ROWS = Pattern.compile(
-      "ALTER (ONLINE )?TABLE .* (MODIFY|CHANGE|CONVERT TO|PRIMARY KEY|ADD .*(DEFAULT(?! NULL)|NOT NULL|AS))( .*)?");
+  private static final Pattern REWRITES_ROWS =
+      Pattern.compile(
+          "ALTER (ONLINE )?TABLE .* (MODIFY|CHANGE|CONVERT TO|PRIMARY KEY|ADD .*(DEFAULT(?! NULL)|NOT NULL|AS))( .*)?");
 
-  private static final Pattern WRITES = Pattern.compile("(INSERT|UPDATE|DELETE|REPLACE|LOAD|SELECT|DO|CALL|WITH) .*|CREATE TABLE .* SELECT .*");
+  private static final Pattern WRITES =
+      Pattern.compile(
+          "(INSERT|UPDATE|DELETE|REPLACE|LOAD|SELECT|DO|CALL|WITH) .*|CREATE TABLE .* SELECT .*");
 
   static Query of(BinlogEvent event) {
     Input in = event.body();
@@ -66,28 +72,46 @@ record Query(String database, String text) {
         words.add(word);
         keywords.add(word.toUpperCase(Locale.ROOT));
       } else if (token.group("ticked") != null || token.group("quoted") != null) {
-        words.add(token.group("ticked") instanceof String name ? name.replace("``", "`") : token.group("quoted").replace("\"\"", "\""));
+        words.add(
+            token.group("ticked") instanceof String name
+                ? name.replace("``", "`")
+                : token.group("quoted").replace("\"\"", "\""));
         keywords.add("?");
       }
     }
     String shape = keywords.toString().replaceFirst("^SET STATEMENT .*? FOR ", "");
-    Effect effect = shape.startsWith("TRUNCATE ") ? Effect.TRUNCATES
-        : WRITES.matcher(shape).matches() ? Effect.WRITES
-        : MOVES_ROWS.matcher(shape).matches() || shape.matches("DROP (DATABASE|SCHEMA) .*") ? Effect.MOVES_ROWS
-        : REWRITES_ROWS.matcher(shape).matches() ? Effect.REWRITES_ROWS : Effect.NONE;
+    Effect effect =
+        shape.startsWith("TRUNCATE ")
+            ? Effect.TRUNCATES
+            : WRITES.matcher(shape).matches()
+                ? Effect.WRITES
+                : MOVES_ROWS.matcher(shape).matches() || shape.matches("DROP (DATABASE|SCHEMA) .*")
+                    ? Effect.MOVES_ROWS
+                    : REWRITES_ROWS.matcher(shape).matches() ? Effect.REWRITES_ROWS : Effect.NONE;
     if (effect == Effect.NONE) {
       return Map.of();
     }
     var named = new HashSet<TableName>();
-    int first = words.size() - shape.split(" ", -1).length + (shape.startsWith("TRUNCATE TABLE ") ? 2 : 1);
-    for (int at = first; at < words.size() && (effect != Effect.TRUNCATES || named.isEmpty()); at++) {
+    int first =
+        words.size() - shape.split(" ", -1).length + (shape.startsWith("TRUNCATE TABLE ") ? 2 : 1);
+    for (int at = first;
+        at < words.size() && (effect != Effect.TRUNCATES || named.isEmpty());
+        at++) {
       boolean qualified = at + 2 < words.size() && words.get(at + 1).equals(".");
-      named.add(qualified ? new TableName(words.get(at), words.get(at += 2)) : new TableName(database, words.get(at)));
+      named.add(
+          qualified
+              ? new TableName(words.get(at), words.get(at + 2))
+              : new TableName(database, words.get(at)));
+      at += qualified ? 2 : 0;
     }
     // A trigger may write to any table of the database.
-    Predicate<TableName> touched = table -> named.contains(table)
-        || (effect == Effect.WRITES && (table.schema().equals(database) || words.contains(table.schema())))
-        || (shape.matches("DROP (DATABASE|SCHEMA) .*") && words.getLast().equals(table.schema()));
+    Predicate<TableName> touched =
+        table ->
+            named.contains(table)
+                || (effect == Effect.WRITES
+                    && (table.schema().equals(database) || words.contains(table.schema())))
+                || (shape.matches("DROP (DATABASE|SCHEMA) .*")
+                    && words.getLast().equals(table.schema()));
     return tables.stream().filter(touched).collect(Collectors.toMap(table -> table, _ -> effect));
   }
 

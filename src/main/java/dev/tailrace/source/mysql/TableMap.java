@@ -1,21 +1,24 @@
 package dev.tailrace.source.mysql;
 
+import java.io.Reader;
+
+import static java.util.Objects.requireNonNull;
+
 import dev.tailrace.change.Column;
 import dev.tailrace.change.Operation;
 import dev.tailrace.change.Row;
 import dev.tailrace.change.TableName;
 import dev.tailrace.change.TableSchema;
 import dev.tailrace.source.relay.RowText;
-import java.io.Reader;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Predicate;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
-import static java.util.Objects.requireNonNull;
 
-/// A table as the binlog describes it before each statement's rows, with `binlog_row_metadata = FULL`.
+/// A table as the binlog describes it before each statement's rows, with `binlog_row_metadata =
+/// FULL`.
 final class TableMap {
   private static final int SIGNEDNESS = 1;
   private static final int DEFAULT_CHARSET = 2;
@@ -97,7 +100,9 @@ final class TableMap {
           String type = column.typeName(charset, disguised.getOrDefault(column.name, ""));
           readers[at] = MysqlTypes.reader(column, type, charset);
           shown.add(column);
-          described.add(new Column(column.name, type, MysqlTypes.codec(type), 0, true, null, column.required));
+          described.add(
+              new Column(
+                  column.name, type, MysqlTypes.codec(type), 0, true, null, column.required));
         }
       }
       schema = new TableSchema(id, name, described, key.stream().map(shown::indexOf).toList());
@@ -114,7 +119,8 @@ final class TableMap {
       int end = in.at + Math.max(0, length);
       if (readers[at] instanceof MysqlTypes.Reader reader) {
         int start = out.length();
-        cells[cell++] = length < 0 ? Row.NULL : reader.read(in, length, out) ? start : Row.UNAVAILABLE;
+        cells[cell++] =
+            length < 0 ? Row.NULL : reader.read(in, length, out) ? start : Row.UNAVAILABLE;
         cells[cell++] = out.length();
       }
       in.at = end;
@@ -140,7 +146,9 @@ final class TableMap {
         }
       }
       case DEFAULT_CHARSET, LABELS_DEFAULT_CHARSET, COLUMN_CHARSET, LABELS_COLUMN_CHARSET -> {
-        List<LogColumn> texts = those(column -> field < COLUMN_NAME ? column.hasCharset(catalog.isMariaDb()) : column.hasLabels());
+        List<LogColumn> texts =
+            those(column ->
+                field < COLUMN_NAME ? column.hasCharset(catalog.isMariaDb()) : column.hasLabels());
         if (field == COLUMN_CHARSET || field == LABELS_COLUMN_CHARSET) {
           texts.forEach(column -> column.collation = in.packed());
           return;
@@ -153,7 +161,8 @@ final class TableMap {
       }
       case COLUMN_NAME -> columns.forEach(column -> column.name = in.text(in.packed()));
       case SET_LABELS, ENUM_LABELS -> {
-        for (LogColumn column : those(each -> each.type == (field == SET_LABELS ? LogColumn.SET : LogColumn.ENUM))) {
+        for (LogColumn column :
+            those(each -> each.type == (field == SET_LABELS ? LogColumn.SET : LogColumn.ENUM))) {
           for (int count = in.packed(); count > 0; count--) {
             column.labels.add(in.copy(in.packed()));
           }

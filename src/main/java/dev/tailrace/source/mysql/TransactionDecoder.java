@@ -1,5 +1,7 @@
 package dev.tailrace.source.mysql;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.tailrace.change.CapturedTable;
 import dev.tailrace.change.Change;
 import dev.tailrace.change.Operation;
@@ -21,10 +23,9 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
-import static java.util.Objects.requireNonNull;
 
-/// Turns a committed transaction's events into changes. Ordinals count the rows of every table, so they are the
-/// same whichever are captured.
+/// Turns a committed transaction's events into changes. Ordinals count the rows of every table, so
+/// they are the same whichever are captured.
 final class TransactionDecoder implements BinlogReader.Sink {
   /// What the binlog leaves to the server to say.
   interface Catalog {
@@ -35,7 +36,7 @@ final class TransactionDecoder implements BinlogReader.Sink {
 
     boolean isMariaDb();
 
-boolean ignoresCase();
+    boolean ignoresCase();
 
     Optional<Dialect.Table> describe(TableName table);
   }
@@ -61,7 +62,8 @@ boolean ignoresCase();
   private long ordinal;
 
   /// @param checkpoint what committed before it has been dealt with
-  TransactionDecoder(Relay relay, TableRegistry registry, Catalog catalog, Line errors, long checkpoint) {
+  TransactionDecoder(
+      Relay relay, TableRegistry registry, Catalog catalog, Line errors, long checkpoint) {
     this.relay = relay;
     this.registry = registry;
     this.catalog = catalog;
@@ -79,7 +81,13 @@ boolean ignoresCase();
       return;
     }
     if (events == null) {
-      registry.all().forEach(table -> registry.noteOmitted(table, "an XA transaction from before the source was enabled may have changed it", true));
+      registry
+          .all()
+          .forEach(table ->
+              registry.noteOmitted(
+                  table,
+                  "an XA transaction from before the source was enabled may have changed it",
+                  true));
       return;
     }
     events.forEach(event -> {
@@ -97,7 +105,10 @@ boolean ignoresCase();
     if (known.size() > MAX_KNOWN_TABLES) {
       known.clear();
     }
-    mapped.put(number, known.computeIfAbsent(ByteBuffer.wrap(in.bytes, in.at, in.remaining()), _ -> new TableMap(in, catalog)));
+    mapped.put(
+        number,
+        known.computeIfAbsent(
+            ByteBuffer.wrap(in.bytes, in.at, in.remaining()), _ -> new TableMap(in, catalog)));
   }
 
   private void rows(BinlogEvent event) {
@@ -112,21 +123,30 @@ boolean ignoresCase();
     if (kind == BinlogEvent.ROWS_V2 || kind == BinlogEvent.COMPRESSED_ROWS_V2) {
       in.take((int) in.unsigned(2) - 2);
     }
-    Operation operation = kind == 0 ? Operation.UPDATE : List.of(Operation.INSERT, Operation.UPDATE, Operation.DELETE).get(event.type() - kind);
+    Operation operation =
+        kind == 0
+            ? Operation.UPDATE
+            : List.of(Operation.INSERT, Operation.UPDATE, Operation.DELETE)
+                .get(event.type() - kind);
     String fault = kind == 0 ? "binlog_row_value_options was PARTIAL_JSON" : table.fault;
     if (fault == null && !table.isWhole(in, operation)) {
       fault = "binlog_row_image was not FULL";
     }
     if (fault != null) {
       if (captured) {
-        throw errors.gap("%s has changed %s, and its rows cannot be read in full: %s".formatted(place, table.name, fault));
+        throw errors.gap(
+            "%s has changed %s, and its rows cannot be read in full: %s"
+                .formatted(place, table.name, fault));
       }
       return;
     }
     Input rows = kind >= BinlogEvent.COMPRESSED_ROWS_V1 ? BinlogEvent.inflate(in) : in;
     if (captured && rows.remaining() > MAX_EVENT_BYTES) {
       int megabytes = (rows.remaining() >> 20) + 1;
-      throw errors.invalid("a change to %s takes %d MB, and may take only a tenth of the heap".formatted(table.name, megabytes), "Start Java with -Xmx%dm or more. Nothing has been skipped.".formatted(12 * megabytes));
+      throw errors.invalid(
+          "a change to %s takes %d MB, and may take only a tenth of the heap"
+              .formatted(table.name, megabytes),
+          "Start Java with -Xmx%dm or more. Nothing has been skipped.".formatted(12 * megabytes));
     }
     if (captured) {
       decode(table, operation, rows);
@@ -159,23 +179,53 @@ boolean ignoresCase();
   private void statement(Query query) {
     boolean folded = catalog.ignoresCase();
     Map<TableName, CapturedTable> tables = new HashMap<>();
-    registry.all().forEach(table -> tables.put(folded ? new TableName(table.name().schema().toLowerCase(Locale.ROOT), table.name().table().toLowerCase(Locale.ROOT)) : table.name(), table));
-    (folded ? query.inLowerCase() : query).effects(tables.keySet()).forEach((name, effect) -> {
-      CapturedTable table = requireNonNull(tables.get(name));
-      switch (effect) {
-        case TRUNCATES -> relay.add(List.of(new Change(Operation.TRUNCATE, schemaOf(table.name()), transaction, ++ordinal, null, null)), 0);
-        case MOVES_ROWS -> registry.noteOmitted(table, "it, or a partition of it, has been dropped, renamed or replaced", true);
-        case REWRITES_ROWS -> registry.noteOmitted(table, "its columns or its key have changed", false);
-        case WRITES -> throw errors.gap("%s may have changed %s, and is logged as a statement with no rows: binlog_format was not ROW".formatted(place, table.name()));
-        case NONE -> {}
-      }
-    });
+    registry
+        .all()
+        .forEach(table ->
+            tables.put(
+                folded
+                    ? new TableName(
+                        table.name().schema().toLowerCase(Locale.ROOT),
+                        table.name().table().toLowerCase(Locale.ROOT))
+                    : table.name(),
+                table));
+    (folded ? query.inLowerCase() : query)
+        .effects(tables.keySet())
+        .forEach((name, effect) -> {
+          CapturedTable table = requireNonNull(tables.get(name));
+          switch (effect) {
+            case TRUNCATES ->
+                relay.add(
+                    List.of(
+                        new Change(
+                            Operation.TRUNCATE,
+                            schemaOf(table.name()),
+                            transaction,
+                            ++ordinal,
+                            null,
+                            null)),
+                    0);
+            case MOVES_ROWS ->
+                registry.noteOmitted(
+                    table, "it, or a partition of it, has been dropped, renamed or replaced", true);
+            case REWRITES_ROWS ->
+                registry.noteOmitted(table, "its columns or its key have changed", false);
+            case WRITES ->
+                throw errors.gap(
+                    "%s may have changed %s, and is logged as a statement with no rows: binlog_format was not ROW"
+                        .formatted(place, table.name()));
+            case NONE -> {}
+          }
+        });
     // It may have changed what the catalog says of a table that the log describes as before.
     known.clear();
   }
 
   /// A statement has no columns.
   private TableSchema schemaOf(TableName table) {
-    return catalog.describe(table).map(Dialect.Table::schema).orElseGet(() -> new TableSchema(table.id(), table, List.of(), List.of()));
+    return catalog
+        .describe(table)
+        .map(Dialect.Table::schema)
+        .orElseGet(() -> new TableSchema(table.id(), table, List.of(), List.of()));
   }
 }

@@ -6,7 +6,6 @@ import dev.tailrace.change.Alarm;
 import dev.tailrace.change.Change;
 import dev.tailrace.change.ChangeBatch;
 import dev.tailrace.change.Checkpoint;
-import dev.tailrace.change.Column;
 import dev.tailrace.change.Failure;
 import dev.tailrace.change.Operation;
 import dev.tailrace.change.Position;
@@ -21,7 +20,6 @@ import dev.tailrace.source.TableReader;
 import io.smallrye.mutiny.Multi;
 import io.smallrye.mutiny.Uni;
 import java.time.Duration;
-import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -33,7 +31,6 @@ final class PollLogReader implements LogReader {
   private static final Duration IDLE = Duration.ofSeconds(2);
 
   private static final int CHANGE_BYTES = 200;
-  
 
   /// Up to 2,000 changes, and about a megabyte.
   private static final String CHANGES =
@@ -169,8 +166,7 @@ final class PollLogReader implements LogReader {
     }
     Transaction transaction = commit.transaction();
     if (commit.mark() instanceof String mark) {
-      return List.of(
-          TableReader.markIn(transaction, mark));
+      return List.of(TableReader.markIn(transaction, mark));
     }
     List<Change> changes =
         store

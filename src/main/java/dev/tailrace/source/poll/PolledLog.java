@@ -1,7 +1,6 @@
 package dev.tailrace.source.poll;
 
 import dev.tailrace.change.Alarm;
-import dev.tailrace.change.Checkpoint;
 import dev.tailrace.change.Failure;
 import dev.tailrace.change.Finding;
 import dev.tailrace.change.TableName;
@@ -140,9 +139,7 @@ final class PolledLog implements SourceLog {
 
   @Override
   public OptionalLong idOf(TableName table) {
-    return origin.list().contains(table)
-        ? OptionalLong.of(table.id())
-        : OptionalLong.empty();
+    return origin.list().contains(table) ? OptionalLong.of(table.id()) : OptionalLong.empty();
   }
 
   @Override

@@ -1,7 +1,5 @@
 package dev.tailrace.source.poll;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import dev.tailrace.change.Column;
 import dev.tailrace.change.TableName;
 import dev.tailrace.change.TableSchema;
@@ -9,7 +7,6 @@ import dev.tailrace.source.DatabaseUrl;
 import io.vertx.core.json.JsonObject;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
 /// The columns of a stored version. A column is known by its name, since a view that is made anew
@@ -21,8 +18,6 @@ record RowLayout(TableName name, List<Field> columns, List<Integer> key, int las
 
   /// @param number see [Column#number]
   record Field(String name, String type, int number) {}
-
-  
 
   static RowLayout of(TableSchema table, List<Integer> key, @Nullable RowLayout former) {
     int last = former == null ? 0 : former.lastNumber;

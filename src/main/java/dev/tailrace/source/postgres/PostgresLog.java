@@ -204,7 +204,8 @@ final class PostgresLog implements SourceLog {
   }
 
   @Override
-  public LogReader read(Resume from) { Checkpoint checkpoint = from.checkpoint();
+  public LogReader read(Resume from) {
+    Checkpoint checkpoint = from.checkpoint();
     // From the slot's own position, not the checkpoint: what comes again shows whether the log
     // still is the one that the checkpoint was taken in.
     var start = new Position(checkpoint.position().epoch(), slot.confirmed(), 0);

@@ -14,13 +14,23 @@ public interface Dialect {
 
   /// How a column is read.
   ///
-  /// @param cell turns what `expression` gives, if that is not null, into the bytes that the log gives. It
-  ///   returns null for a value that is unavailable.
-  /// @param literal spells a cell in SQL, so that it compares as `quoted` sorts. Null if that cannot be done.
-  record Selected(String quoted, String expression, Function<Object, byte @Nullable []> cell, @Nullable Function<byte[], String> literal) {}
+  /// @param cell turns what `expression` gives, if that is not null, into the bytes that the log
+  ///   gives. It returns null for a value that is unavailable.
+  /// @param literal spells a cell in SQL, so that it compares as `quoted` sorts. Null if that
+  ///   cannot be done.
+  record Selected(
+      String quoted,
+      String expression,
+      Function<Object, byte @Nullable []> cell,
+      @Nullable Function<byte[], String> literal) {}
 
   /// @param from its name in a query
-  record Table(TableSchema schema, String from, List<Selected> columns, long estimatedRows, boolean rowSecurity) {}
+  record Table(
+      TableSchema schema,
+      String from,
+      List<Selected> columns,
+      long estimatedRows,
+      boolean rowSecurity) {}
 
   Line line();
 

@@ -2,19 +2,18 @@ package dev.tailrace.source.relay;
 
 import dev.tailrace.change.Failure;
 import io.smallrye.mutiny.Uni;
+import io.vertx.mutiny.sqlclient.Cursor;
+import io.vertx.mutiny.sqlclient.PreparedStatement;
+import io.vertx.mutiny.sqlclient.Row;
+import io.vertx.mutiny.sqlclient.SqlConnection;
 import java.time.Duration;
 import java.util.List;
 import java.util.function.BiFunction;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-import io.vertx.mutiny.sqlclient.Cursor;
-import io.vertx.mutiny.sqlclient.PreparedStatement;
-import io.vertx.mutiny.sqlclient.Row;
-import io.vertx.mutiny.sqlclient.SqlConnection;
-
-/// One connection of a Vert.x SQL client, for virtual threads. It is opened on demand, and again after
-/// any error. Every error is a [Failure].
+/// One connection of a Vert.x SQL client, for virtual threads. It is opened on demand, and again
+/// after any error. Every error is a [Failure].
 public final class Line implements AutoCloseable {
   private static final Duration TIMEOUT = Duration.ofSeconds(30);
 
@@ -25,14 +24,25 @@ public final class Line implements AutoCloseable {
 
   /// @param subject how an error starts, such as "Cannot capture from db:3306/shop"
   /// @param opening gives a connection whose session is set up
-  public Line(String subject, Supplier<Uni<SqlConnection>> opening, BiFunction<Line, Throwable, Failure> explain) {
+  public Line(
+      String subject,
+      Supplier<Uni<SqlConnection>> opening,
+      BiFunction<Line, Throwable, Failure> explain) {
     this.subject = subject;
     this.opening = opening;
     this.explain = explain;
   }
 
   public synchronized List<Row> rows(String sql) {
-    return await(connection().query(sql).execute().ifNoItem().after(TIMEOUT).failWith(() -> passing("no answer within " + TIMEOUT.toSeconds() + " s"))).stream().toList();
+    return await(
+            connection()
+                .query(sql)
+                .execute()
+                .ifNoItem()
+                .after(TIMEOUT)
+                .failWith(() -> passing("no answer within " + TIMEOUT.toSeconds() + " s")))
+        .stream()
+        .toList();
   }
 
   public Row row(String sql) {
@@ -98,7 +108,8 @@ public final class Line implements AutoCloseable {
     }
     Uni<SqlConnection> coming = opening.get().memoize().indefinitely();
     try {
-      SqlConnection opened = await(coming.ifNoItem().after(TIMEOUT).failWith(() -> passing("the login timed out")));
+      SqlConnection opened =
+          await(coming.ifNoItem().after(TIMEOUT).failWith(() -> passing("the login timed out")));
       connection = opened;
       return opened.exceptionHandler(_ -> {});
     } catch (RuntimeException e) {

@@ -19,11 +19,12 @@ import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/// Takes a log from the thread that reads it to its subscriber, and puts snapshots' marks in between its
-/// transactions.
+/// Takes a log from the thread that reads it to its subscriber, and puts snapshots' marks in
+/// between its transactions.
 ///
-/// A reader counts its way through the log in *ticks*, which name the places between transactions and are at
-/// least [#SLOTS] apart. The numbers after a tick go to marks, and the last of them to the next transaction:
+/// A reader counts its way through the log in *ticks*, which name the places between transactions
+/// and are at least [#SLOTS] apart. The numbers after a tick go to marks, and the last of them to
+/// the next transaction:
 ///
 /// ```
 ///  tick ── mark ── mark ── … ── tick + SLOTS - 1: a transaction ── next tick
@@ -76,16 +77,21 @@ public final class Relay implements LogReader {
   /// @param stop makes `reading` end, and does not wait
   public void start(Runnable reading, Runnable stop) {
     onClose = stop;
-    Thread.ofPlatform().daemon().name("log-reader").start(() -> {
-      try {
-        reading.run();
-        fail(Failure.passing("The source has ended the connection to its log."));
-      } catch (RuntimeException e) {
-        fail(e);
-      } catch (OutOfMemoryError _) {
-        fail(Failure.invalid("A change in the log is too large for the heap.\nRaise -Xmx. Nothing has been skipped."));
-      }
-    });
+    Thread.ofPlatform()
+        .daemon()
+        .name("log-reader")
+        .start(() -> {
+          try {
+            reading.run();
+            fail(Failure.passing("The source has ended the connection to its log."));
+          } catch (RuntimeException e) {
+            fail(e);
+          } catch (OutOfMemoryError _) {
+            fail(
+                Failure.invalid(
+                    "A change in the log is too large for the heap.\nRaise -Xmx. Nothing has been skipped."));
+          }
+        });
   }
 
   /// Starts the transaction that follows the present tick.
@@ -121,7 +127,8 @@ public final class Relay implements LogReader {
 
   /// The reader is between two transactions. It also says so before the first.
   ///
-  /// @param place where to start so as to read all that commits from here on, or null if an earlier one has to do
+  /// @param place where to start so as to read all that commits from here on, or null if an earlier
+  ///   one has to do
   public synchronized void reach(long next, @Nullable String place) {
     inside = false;
     tick = Math.max(tick, next);
@@ -146,7 +153,8 @@ public final class Relay implements LogReader {
 
   @Override
   public Multi<ChangeBatch> changes() {
-    Uni<ChangeBatch> batch = Uni.createFrom().item(this::take).runSubscriptionOn(Thread::startVirtualThread);
+    Uni<ChangeBatch> batch =
+        Uni.createFrom().item(this::take).runSubscriptionOn(Thread::startVirtualThread);
     return Multi.createBy().repeating().uni(() -> batch).until(_ -> isClosed());
   }
 
@@ -187,7 +195,9 @@ public final class Relay implements LogReader {
 
   /// An earlier connection's marks do not come again, and consumers skip what is not after those.
   private void addMarks() {
-    while (marks.peek() instanceof Mark mark && mark.after() <= tick && Math.max(commit, furthest + 1) < tick + SLOTS - 1) {
+    while (marks.peek() instanceof Mark mark
+        && mark.after() <= tick
+        && Math.max(commit, furthest + 1) < tick + SLOTS - 1) {
       commit = Math.max(commit, furthest + 1);
       var transaction = new Transaction(epoch, commit++, 0, System.currentTimeMillis() * 1000);
       latestCommitMicros = Math.max(latestCommitMicros, transaction.commitMicros());
@@ -206,11 +216,21 @@ public final class Relay implements LogReader {
       }
       pause(Duration.ZERO);
     }
-    boolean live = changes.isEmpty() || (bytes < BATCH_BYTES && System.currentTimeMillis() * 1000 - changes.getLast().transaction().commitMicros() < LIVE_MICROS);
+    boolean live =
+        changes.isEmpty()
+            || (bytes < BATCH_BYTES
+                && System.currentTimeMillis() * 1000
+                        - changes.getLast().transaction().commitMicros()
+                    < LIVE_MICROS);
     if ((!live || changes.isEmpty()) && bytes < BATCH_BYTES) {
       pause(changes.isEmpty() ? GATHER.dividedBy(10) : GATHER);
     }
-    var batch = new ChangeBatch(changes, new Checkpoint(new Position(epoch, commit, ordinal), latestCommitMicros), bytes, live);
+    var batch =
+        new ChangeBatch(
+            changes,
+            new Checkpoint(new Position(epoch, commit, ordinal), latestCommitMicros),
+            bytes,
+            live);
     if (bookmark != null) {
       if (bookmarks.size() == MAX_BOOKMARKS) {
         bookmarks.removeLast();

@@ -1,5 +1,7 @@
 package dev.tailrace.source.relay;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.tailrace.change.CapturedTable;
 import dev.tailrace.change.Failure;
 import dev.tailrace.change.Finding;
@@ -23,10 +25,9 @@ import java.util.function.LongPredicate;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
-import static java.util.Objects.requireNonNull;
 
-/// A log that the database keeps whether or not Tailrace reads it. A table is captured from the moment that
-/// it is in the registry.
+/// A log that the database keeps whether or not Tailrace reads it. A table is captured from the
+/// moment that it is in the registry.
 public abstract class RelayedLog implements SourceLog {
   /// Which transactions a snapshot shows, by their ids.
   ///
@@ -57,9 +58,11 @@ public abstract class RelayedLog implements SourceLog {
   protected abstract Sight beginScan(Dialect connection, Dialect.Table table, boolean exact);
 
   /// The tables, with what keeps each out of the log.
-protected List<Dialect.Entry> entries() { return catalog.entries(); }
+  protected List<Dialect.Entry> entries() {
+    return catalog.entries();
+  }
 
-/// What to remember of a table that is captured from now on.
+  /// What to remember of a table that is captured from now on.
   protected Map<String, String> factsOf(TableName table) {
     return Map.of();
   }
@@ -87,21 +90,30 @@ protected List<Dialect.Entry> entries() { return catalog.entries(); }
 
   @Override
   public List<Finding> examine(TableSelection selection) {
-    return Stream.concat(Finding.of(this::checkRoom).stream(), match(selection, true, new ArrayList<>()).stream()).toList();
+    return Stream.concat(
+            Finding.of(this::checkRoom).stream(),
+            match(selection, true, new ArrayList<>()).stream())
+        .toList();
   }
 
   @Override
   public Coverage cover(TableSelection selection) {
     var tables = new ArrayList<TableName>();
     List<Finding> findings = match(selection, false, tables);
-    registry.save(tables.stream().filter(name -> registry.find(name.id()).filter(known -> known.membership() != 0).isEmpty())
-        .map(name -> new CapturedTable(name.id(), name, name, List.of(), 1, Map.of(), factsOf(name))).toList());
+    registry.save(
+        tables.stream()
+            .filter(
+                name -> registry.find(name.id()).filter(known -> known.membership() != 0).isEmpty())
+            .map(name ->
+                new CapturedTable(name.id(), name, name, List.of(), 1, Map.of(), factsOf(name)))
+            .toList());
     return new Coverage(List.of(), findings.stream().map(Finding::text).toList());
   }
 
   @Override
   public boolean release(TableSelection selection) {
-    registry.forget(registry.all().stream().filter(table -> !selection.matches(table.name())).toList());
+    registry.forget(
+        registry.all().stream().filter(table -> !selection.matches(table.name())).toList());
     return true;
   }
 
@@ -147,10 +159,11 @@ protected List<Dialect.Entry> entries() { return catalog.entries(); }
   public final void checkCondition(long table, String condition) {
     Dialect connection = connect();
     try (Line _ = connection.line()) {
-      find(connection, table).ifPresent(found -> {
-        connection.begin();
-        new RowFetch(connection, found, List.of("1 = 0", condition), "", 1).next();
-      });
+      find(connection, table)
+          .ifPresent(found -> {
+            connection.begin();
+            new RowFetch(connection, found, List.of("1 = 0", condition), "", 1).next();
+          });
     }
   }
 
@@ -182,10 +195,14 @@ protected List<Dialect.Entry> entries() { return catalog.entries(); }
   private List<Finding> match(TableSelection selection, boolean strict, List<TableName> tables) {
     var found = new HashMap<TablePattern, List<Dialect.Entry>>();
     for (Dialect.Entry entry : entries()) {
-      selection.matching(entry.name()).stream().filter(pattern -> !entry.view() || !pattern.hasWildcard())
+      selection.matching(entry.name()).stream()
+          .filter(pattern -> !entry.view() || !pattern.hasWildcard())
           .forEach(pattern -> found.computeIfAbsent(pattern, _ -> new ArrayList<>()).add(entry));
     }
-    Set<TablePattern> remembered = registry.all().stream().flatMap(table -> selection.matching(table.name()).stream()).collect(Collectors.toSet());
+    Set<TablePattern> remembered =
+        registry.all().stream()
+            .flatMap(table -> selection.matching(table.name()).stream())
+            .collect(Collectors.toSet());
     var findings = new ArrayList<Finding>();
     for (TablePattern pattern : selection.patterns()) {
       List<Dialect.Entry> entries = found.getOrDefault(pattern, List.of());
@@ -193,16 +210,30 @@ protected List<Dialect.Entry> entries() { return catalog.entries(); }
         continue;
       }
       if (pattern.isOfMessages()) {
-        findings.add(fault(true, "only PostgreSQL's log has messages\nTake them out of the group."));
+        findings.add(
+            fault(true, "only PostgreSQL's log has messages\nTake them out of the group."));
       } else if (entries.isEmpty()) {
-        findings.add(pattern.hasWildcard() || remembered.contains(pattern)
-            ? new Finding(false, "No table matches " + pattern + " at present.")
-            : fault(true, "the table " + pattern + " does not exist, or may not be read\nCorrect the group's tables, or grant SELECT on it."));
+        findings.add(
+            pattern.hasWildcard() || remembered.contains(pattern)
+                ? new Finding(false, "No table matches " + pattern + " at present.")
+                : fault(
+                    true,
+                    "the table "
+                        + pattern
+                        + " does not exist, or may not be read\nCorrect the group's tables, or grant SELECT on it."));
       } else if (entries.size() > 1 && !pattern.hasWildcard()) {
-        findings.add(fault(true, "%s may mean %s or %s\nPut the name in double quotes.".formatted(pattern, entries.get(0).name().quoted(), entries.get(1).name().quoted())));
+        findings.add(
+            fault(
+                true,
+                "%s may mean %s or %s\nPut the name in double quotes."
+                    .formatted(
+                        pattern, entries.get(0).name().quoted(), entries.get(1).name().quoted())));
       } else {
         for (Dialect.Entry entry : entries) {
-          String obstacle = entry.view() ? "is a view, so it has no log of its own\nPoll it instead." : entry.obstacle();
+          String obstacle =
+              entry.view()
+                  ? "is a view, so it has no log of its own\nPoll it instead."
+                  : entry.obstacle();
           if (obstacle == null) {
             tables.add(entry.name());
           } else {
@@ -216,6 +247,11 @@ protected List<Dialect.Entry> entries() { return catalog.entries(); }
 
   private Finding fault(boolean fault, String causeAndMend) {
     int split = causeAndMend.lastIndexOf('\n');
-    return new Finding(fault, catalog.line().invalid(causeAndMend.substring(0, split), causeAndMend.substring(split + 1)).getMessage());
+    return new Finding(
+        fault,
+        catalog
+            .line()
+            .invalid(causeAndMend.substring(0, split), causeAndMend.substring(split + 1))
+            .getMessage());
   }
 }

@@ -13,7 +13,12 @@ import java.util.function.Supplier;
 /// A source that is no more than its settings and its log.
 ///
 /// @param checks of the server's settings, which ask it only when they are called
-public record RelayedSource(URI address, Line line, Supplier<List<Failure>> checks, BiFunction<String, TableRegistry, SourceLog> logs) implements Source {
+public record RelayedSource(
+    URI address,
+    Line line,
+    Supplier<List<Failure>> checks,
+    BiFunction<String, TableRegistry, SourceLog> logs)
+    implements Source {
   @Override
   public void checkServer() {
     for (Failure failure : checks.get()) {

@@ -17,21 +17,36 @@ final class RowFetch {
   private int pageRows = 4;
 
   /// @param conditions each on a line of its own, so that a comment at its end hides nothing
-  RowFetch(Dialect dialect, Dialect.Table table, List<String> conditions, String order, long limit) {
+  RowFetch(
+      Dialect dialect, Dialect.Table table, List<String> conditions, String order, long limit) {
     this.columns = table.columns();
-    String where = conditions.isEmpty() ? "" : conditions.stream().collect(Collectors.joining("\n) AND (", " WHERE (", "\n)"));
-    this.pages = dialect.line().pages(dialect.select(
-        columns.stream().map(Dialect.Selected::expression).collect(Collectors.joining(", ")), "FROM " + table.from() + where + order, limit));
+    String where =
+        conditions.isEmpty()
+            ? ""
+            : conditions.stream().collect(Collectors.joining("\n) AND (", " WHERE (", "\n)"));
+    this.pages =
+        dialect
+            .line()
+            .pages(
+                dialect.select(
+                    columns.stream()
+                        .map(Dialect.Selected::expression)
+                        .collect(Collectors.joining(", ")),
+                    "FROM " + table.from() + where + order,
+                    limit));
   }
 
   /// Null at the end.
   TableReader.@Nullable Rows next() {
-    List<Row> rows = pages.next(pageRows).stream().map(found -> RowText.row(columns, found::getValue)).toList();
+    List<Row> rows =
+        pages.next(pageRows).stream().map(found -> RowText.row(columns, found::getValue)).toList();
     if (rows.isEmpty()) {
       return null;
     }
     long bytes = rows.stream().mapToLong(row -> ROW_BYTES + 8L * columns.size() + row.size()).sum();
-    pageRows = Math.clamp((long) PAGE_BYTES * rows.size() / bytes, 1, Math.min(MAX_PAGE_ROWS, 8 * pageRows));
+    pageRows =
+        Math.clamp(
+            (long) PAGE_BYTES * rows.size() / bytes, 1, Math.min(MAX_PAGE_ROWS, 8 * pageRows));
     return new TableReader.Rows(rows, bytes);
   }
 }
