@@ -530,7 +530,7 @@
       <properties>
         <skipTests>true</skipTests>
         <bench/>
-        <program>-Dmaven.home="${maven.home}" dev.tailrace.bench.Benchmark ${bench}</program>
+        <program>dev.tailrace.bench.Benchmark ${bench}</program>
       </properties>
       <build>
         <defaultGoal>package exec:exec</defaultGoal>

@@ -1,5 +1,5 @@
 <?xml version="1.0" encoding="UTF-8"?>
-<!-- Builds nothing. The benchmark asks Maven for this class path, so that the peer runs on its own libraries. -->
+<!-- Builds nothing. The benchmark and the tests ask Maven for this class path, so that the peer runs on its own libraries. -->
 <project xmlns="http://maven.apache.org/POM/4.0.0">
   <modelVersion>4.0.0</modelVersion>
   <groupId>dev.tailrace</groupId>
@@ -16,6 +16,11 @@
     <dependency>
       <groupId>io.debezium</groupId>
       <artifactId>debezium-connector-postgres</artifactId>
+      <version>3.7.1.Final</version>
+    </dependency>
+    <dependency>
+      <groupId>io.debezium</groupId>
+      <artifactId>debezium-connector-mariadb</artifactId>
       <version>3.7.1.Final</version>
     </dependency>
   </dependencies>

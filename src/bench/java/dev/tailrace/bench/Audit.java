@@ -1,6 +1,7 @@
 package dev.tailrace.bench;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.tailrace.testing.AnyDatabase;
 import dev.tailrace.testing.Json;
 import dev.tailrace.testing.TestDatabase;
 import dev.tailrace.testing.Topic;
@@ -17,17 +18,17 @@ import java.util.stream.Collectors;
 /// events gives every row.
 final class Audit {
 
-  private final TestDatabase database;
+  private final AnyDatabase database;
   private final Workload workload;
   private final Map<String, String> types = new LinkedHashMap<>();
   private final Map<List<String>, Map<Long, Integer>> expected = new HashMap<>();
 
-  Audit(TestDatabase database, Workload workload) {
+  Audit(AnyDatabase database, Workload workload) {
     this.database = database;
     this.workload = workload;
     database.forEach(
-        "SELECT column_name || ':' || data_type FROM information_schema.columns WHERE table_schema = 'public' AND table_name = '%s'"
-            .formatted(workload.table()),
+        "SELECT concat(column_name, ':', data_type) FROM information_schema.columns WHERE table_schema = '%s' AND table_name = '%s'"
+            .formatted(database.schema(), workload.table()),
         column -> types.put(column.split(":", 2)[0], column.split(":", 2)[1]));
   }
 
@@ -68,7 +69,14 @@ final class Audit {
             .collect(Collectors.joining(", "));
     var rows = new HashMap<Long, Integer>();
     database.forEach(
-        "SELECT to_json(t) FROM (SELECT %s FROM %s) t".formatted(select, workload.table()),
+        database instanceof TestDatabase
+            ? "SELECT to_json(t) FROM (SELECT %s FROM %s) t".formatted(select, workload.table())
+            : "SELECT json_object(%s) FROM %s"
+                .formatted(
+                    columns.stream()
+                        .map(name -> "'" + name + "', " + expression(name))
+                        .collect(Collectors.joining(", ")),
+                    workload.table()),
         json -> {
           JsonNode row = Json.parse(json);
           rows.put(row.get("id").asLong(), fingerprint(row, columns));
@@ -81,6 +89,10 @@ final class Audit {
       case "numeric" -> column + "::text";
       case "timestamp with time zone" ->
           "(to_json(" + column + " AT TIME ZONE 'UTC') #>> '{}') || 'Z'";
+      case "decimal" -> "CAST(" + column + " AS char)";
+      case "timestamp" ->
+          "concat(trim(TRAILING '.' FROM trim(TRAILING '0' FROM date_format(convert_tz(%s, @@time_zone, '+00:00'), '%%Y-%%m-%%dT%%T.%%f'))), 'Z')"
+              .formatted(column);
       default -> column;
     };
   }

@@ -1,6 +1,7 @@
 package dev.tailrace.bench;
 
 import dev.tailrace.testing.KafkaBroker;
+import dev.tailrace.testing.MariaDbServer;
 import dev.tailrace.testing.PostgresServer;
 import dev.tailrace.testing.TailraceProcess;
 import dev.tailrace.testing.Topic;
@@ -24,7 +25,7 @@ public final class Benchmark {
         new HashMap<>(
             Map.of(
                 "parts",
-                "orders,narrow,wide,latency,start,snapshot,destinations,outage,scale,commits,streams,diff,diff-large,poll",
+                "orders,narrow,wide,mariadb,takeover,latency,start,snapshot,destinations,outage,scale,commits,streams,diff,diff-large,poll",
                 "changed",
                 "0,1,50",
                 "places",
@@ -89,6 +90,13 @@ public final class Benchmark {
                       (int) (scale * (part.equals("diff") ? 1e6 : 1e7)),
                       list(options.get("changed")).stream().map(Integer::valueOf).toList());
           case "takeover" -> new Takeovers(postgres, kafka, rounds).measure();
+          case "mariadb" -> {
+            try (var server =
+                new MariaDbServer("--innodb-buffer-pool-size=1G", "--innodb-log-file-size=1G")) {
+              new Throughput(postgres, kafka, readers, rounds)
+                  .measure(Workload.ORDERS.scaled(scale), new Origin.MariaDb(server));
+            }
+          }
           case "commits" -> new CommitTimes(rounds).measure();
           case "poll" -> new Polls(postgres).measure(scale);
           case "scale" -> new Scale(postgres, kafka).measure(scale);

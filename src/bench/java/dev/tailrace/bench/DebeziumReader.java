@@ -1,33 +1,18 @@
 package dev.tailrace.bench;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import com.github.shyiko.mysql.binlog.event.Event;
+import dev.tailrace.testing.AnyDatabase;
+import dev.tailrace.testing.Debezium;
 import dev.tailrace.testing.KafkaBroker;
-import dev.tailrace.testing.Machine;
-import dev.tailrace.testing.PostgresServer;
 import dev.tailrace.testing.TestDatabase;
-import java.nio.file.Path;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.List;
+import java.util.Map;
 
 /// Debezium on Kafka Connect in standalone mode, tuned for the goal.
 final class DebeziumReader implements Reader {
-
-  private final String classPath;
-
-  DebeziumReader() {
-    Path file = Machine.folder("debezium").resolve("class-path");
-    Machine.run(
-        List.of(
-            Path.of(System.getProperty("maven.home"), "bin", "mvn").toString(),
-            "-B",
-            "-q",
-            "-f",
-            "src/bench/debezium/pom.xml",
-            "org.apache.maven.plugins:maven-dependency-plugin:3.11.0:build-classpath",
-            "-Dmdep.outputFile=" + file));
-    classPath = Machine.read(file).strip();
-  }
 
   @Override
   public String name() {
@@ -36,82 +21,47 @@ final class DebeziumReader implements Reader {
 
   @Override
   public Prepared prepare(
-      TestDatabase database, KafkaBroker kafka, String table, String run, Goal goal) {
-    database.execute(
-        "CREATE PUBLICATION %s FOR TABLE %s".formatted(run, table),
-        "SELECT pg_create_logical_replication_slot('%s', 'pgoutput')".formatted(run));
-    Path folder = Machine.folder("debezium");
-    Path worker =
-        Machine.write(
-            folder.resolve("worker.properties"),
-            """
-            bootstrap.servers=%s
-            listeners=http://127.0.0.1:%d
-            offset.storage.file.filename=%s
-            plugin.discovery=service_load
-            key.converter=org.apache.kafka.connect.json.JsonConverter
-            value.converter=org.apache.kafka.connect.json.JsonConverter
-            key.converter.schemas.enable=false
-            value.converter.schemas.enable=false
-            producer.acks=all
-            producer.batch.size=524288
-            producer.linger.ms=%d
-            producer.compression.type=lz4
-            """
-                .formatted(
-                    kafka.address(),
-                    Machine.freePort(),
-                    folder.resolve("offsets"),
-                    goal == Goal.LATENCY ? 0 : 20));
-    Path connector =
-        Machine.write(
-            folder.resolve("connector.properties"),
-            """
-            name=%1$s
-            connector.class=io.debezium.connector.postgresql.PostgresConnector
-            plugin.name=pgoutput
-            slot.name=%1$s
-            publication.name=%1$s
-            topic.prefix=%1$s
-            table.include.list=public.%2$s
-            database.hostname=127.0.0.1
-            database.port=%3$d
-            database.dbname=%4$s
-            database.user=%5$s
-            database.password=%6$s
-            snapshot.mode=%8$s
-            tombstones.on.delete=false
-            statistics.metrics.enabled=false
-            max.batch.size=8192
-            max.queue.size=32768
-            poll.interval.ms=%7$d
-            """
-                .formatted(
-                    run,
-                    table,
-                    database.port(),
-                    database.name(),
-                    PostgresServer.USER,
-                    PostgresServer.PASSWORD,
-                    goal == Goal.LATENCY ? 1 : 10,
-                    goal == Goal.SNAPSHOT ? "initial" : "no_data"));
-    var command =
-        Machine.java(
-            List.of(
-                "-Xmx2g",
-                "-XX:+UseParallelGC",
-                "-cp",
-                classPath,
-                "org.apache.kafka.connect.cli.ConnectStandalone",
-                worker.toString(),
-                connector.toString()));
-    var builder =
-        new ProcessBuilder(command)
-            .redirectErrorStream(true)
-            .redirectOutput(folder.resolve("log").toFile());
+      AnyDatabase database,
+      TestDatabase postgres,
+      KafkaBroker kafka,
+      String table,
+      String run,
+      Goal goal) {
+    var debezium = new Debezium(run, database, database.schema() + "." + table, kafka);
+    debezium.worker.putAll(
+        Map.of(
+            "producer.acks",
+            "all",
+            "producer.batch.size",
+            "524288",
+            "producer.linger.ms",
+            goal == Goal.LATENCY ? "0" : "20",
+            "producer.compression.type",
+            "lz4"));
+    debezium.connector.putAll(
+        Map.of(
+            "snapshot.mode",
+            goal == Goal.SNAPSHOT ? "initial" : "no_data",
+            "tombstones.on.delete",
+            "false",
+            "statistics.metrics.enabled",
+            "false",
+            "max.batch.size",
+            "8192",
+            "max.queue.size",
+            "32768",
+            "poll.interval.ms",
+            goal == Goal.LATENCY ? "1" : "10"));
+    if (database instanceof TestDatabase) {
+      database.execute(
+          "CREATE PUBLICATION %s FOR TABLE %s".formatted(run, table),
+          "SELECT pg_create_logical_replication_slot('%s', 'pgoutput')".formatted(run));
+    } else {
+      debezium.startReading(database).stop();
+    }
     return new Prepared(
-        kafka.newTopic(run + ".public." + table, BROKER_TIME),
-        () -> Machine.start(builder).toHandle());
+        kafka.newTopic(run + "." + database.schema() + "." + table, BROKER_TIME),
+        () -> debezium.start(List.of("-Xmx2g", "-XX:+UseParallelGC")));
   }
 
   @Override
@@ -131,6 +81,6 @@ final class DebeziumReader implements Reader {
 
   @Override
   public boolean writesPlainly(String type) {
-    return !type.matches("numeric|date|timestamp.*|jsonb?");
+    return !type.matches("numeric|decimal|date|timestamp.*|jsonb?");
   }
 }

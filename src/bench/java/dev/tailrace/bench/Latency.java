@@ -55,7 +55,12 @@ record Latency(PostgresServer postgres, KafkaBroker kafka, List<Reader> readers,
     Workload.ORDERS.create(database);
     var prepared =
         reader.prepare(
-            database, kafka, Workload.ORDERS.table(), database.name(), Reader.Goal.LATENCY);
+            database,
+            database,
+            kafka,
+            Workload.ORDERS.table(),
+            database.name(),
+            Reader.Goal.LATENCY);
     ProcessHandle process = prepared.start().get();
     database.execute(Workload.ORDERS.insert("0", "0"));
     Awaitility.await().atMost(Duration.ofMinutes(2)).until(() -> prepared.topic().size() == 1);

@@ -1,6 +1,7 @@
 package dev.tailrace.bench;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.tailrace.testing.AnyDatabase;
 import dev.tailrace.testing.KafkaBroker;
 import dev.tailrace.testing.TestDatabase;
 import dev.tailrace.testing.Topic;
@@ -27,8 +28,15 @@ interface Reader {
 
   String name();
 
+  /// @param postgres a database on a server that may hold a home
   /// @param run a name that no other run has
-  Prepared prepare(TestDatabase database, KafkaBroker kafka, String table, String run, Goal goal);
+  Prepared prepare(
+      AnyDatabase database,
+      TestDatabase postgres,
+      KafkaBroker kafka,
+      String table,
+      String run,
+      Goal goal);
 
   Event parse(JsonNode message);
 

@@ -48,6 +48,7 @@ record Starts(PostgresServer postgres, KafkaBroker kafka, List<Reader> readers, 
     Reader.Prepared prepared =
         reader.prepare(
             database,
+            database,
             kafka,
             Workload.ORDERS.table(),
             database.name() + "_start",

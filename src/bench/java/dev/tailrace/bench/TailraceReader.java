@@ -1,6 +1,8 @@
 package dev.tailrace.bench;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import com.github.shyiko.mysql.binlog.event.Event;
+import dev.tailrace.testing.AnyDatabase;
 import dev.tailrace.testing.KafkaBroker;
 import dev.tailrace.testing.Machine;
 import dev.tailrace.testing.TailraceProcess;
@@ -19,12 +21,17 @@ record TailraceReader(String name, Supplier<ProcessBuilder> program, boolean dea
 
   @Override
   public Prepared prepare(
-      TestDatabase database, KafkaBroker kafka, String table, String run, Goal goal) {
+      AnyDatabase database,
+      TestDatabase postgres,
+      KafkaBroker kafka,
+      String table,
+      String run,
+      Goal goal) {
     Topic topic = kafka.newTopic(run, BROKER_TIME);
     String config =
         "sources:\n  %s:\n    url: %s\n".formatted(run, database.url())
             + TailraceProcess.oneGroup(
-                "public." + table,
+                database.schema() + "." + table,
                 topic.url(),
                 "source: " + run,
                 "snapshot: " + (goal == Goal.SNAPSHOT))
@@ -32,8 +39,8 @@ record TailraceReader(String name, Supplier<ProcessBuilder> program, boolean dea
                 ? "  dead: {source: %s, tables: public.%s, destination: 'kafka://127.0.0.1:%d/dead'}\n"
                     .formatted(run, table, Machine.freePort())
                 : "");
-    database.execute("CREATE DATABASE home_" + run);
-    String home = new TestDatabase(database.port(), "home_" + run).url();
+    postgres.execute("CREATE DATABASE home_" + run);
+    String home = new TestDatabase(postgres.port(), "home_" + run).url();
     if (goal != Goal.SNAPSHOT) {
       new TailraceProcess(home, config, TailraceProcess.QUICK).awaitReady().stop();
     }

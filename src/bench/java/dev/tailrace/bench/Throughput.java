@@ -1,5 +1,6 @@
 package dev.tailrace.bench;
 
+import dev.tailrace.testing.AnyDatabase;
 import dev.tailrace.testing.KafkaBroker;
 import dev.tailrace.testing.Machine;
 import dev.tailrace.testing.PostgresServer;
@@ -24,41 +25,43 @@ record Throughput(PostgresServer postgres, KafkaBroker kafka, List<Reader> reade
   private record Run(Reader reader, Reader.Prepared prepared) {}
 
   void measure(Workload workload) {
-    TestDatabase database = postgres.newDatabase();
-    workload.create(database);
+    measure(workload, new Origin.Postgres(postgres));
+  }
+
+  void measure(Workload workload, Origin origin) {
+    TestDatabase homes = postgres.newDatabase();
+    AnyDatabase database = origin.create(workload);
     if (workload.isSnapshot()) {
-      workload.write(database);
+      origin.write(workload, database);
     }
     var goal = workload.isSnapshot() ? Reader.Goal.SNAPSHOT : Reader.Goal.THROUGHPUT;
     var runs = new ArrayList<Run>();
     for (int round = 0; round < rounds; round++) {
       for (Reader reader : readers) {
-        String name = "%s_run%d".formatted(database.name(), runs.size());
-        runs.add(new Run(reader, reader.prepare(database, kafka, workload.table(), name, goal)));
+        String name = "%s_run%d".formatted(homes.name(), runs.size());
+        runs.add(
+            new Run(reader, reader.prepare(database, homes, kafka, workload.table(), name, goal)));
       }
     }
     if (!workload.isSnapshot()) {
-      workload.write(database);
+      origin.write(workload, database);
     }
     var audit = new Audit(database, workload);
     var results = new LinkedHashMap<Reader, List<Result>>();
     for (Run run : runs) {
-      Result result = drain(run, workload.events(), audit);
+      Result result = drain(run, workload.events(), audit, origin);
       System.err.printf("%s, %s: %s%n", workload.table(), run.reader().name(), result);
       results.computeIfAbsent(run.reader(), _ -> new ArrayList<>()).add(result);
     }
     report(workload, results);
-    database.execute(
-        "SELECT pg_drop_replication_slot(slot_name) FROM pg_replication_slots WHERE NOT active",
-        "DROP TABLE " + workload.table(),
-        "CHECKPOINT");
+    origin.cleanUp(workload, database);
   }
 
-  private Result drain(Run run, long events, Audit audit) {
+  private Result drain(Run run, long events, Audit audit, Origin origin) {
     Topic topic = run.prepared().topic();
     Machine.run(List.of("sync")); // The last run's writes must not land in this one.
     ProcessHandle reader = run.prepared().start().get();
-    List<ProcessHandle> processes = List.of(reader, postgres.process(), kafka.process());
+    List<ProcessHandle> processes = List.of(reader, origin.process(), kafka.process());
     awaitSize(topic, 1, reader, Duration.ofMillis(50));
     List<Duration> before = processes.stream().map(Usage::cpu).toList();
     awaitSize(topic, events, reader, Duration.ofMillis(250));

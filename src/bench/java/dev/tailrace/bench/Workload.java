@@ -1,5 +1,6 @@
 package dev.tailrace.bench;
 
+import dev.tailrace.testing.AnyDatabase;
 import dev.tailrace.testing.TestDatabase;
 import java.util.stream.Stream;
 
@@ -102,7 +103,7 @@ record Workload(String table, int inserts, String columns, String values, String
         .formatted(table, values, first, last);
   }
 
-  void write(TestDatabase database) {
+  void write(AnyDatabase database) {
     if (isSnapshot()) {
       database.execute(insert("1", "" + inserts), "VACUUM ANALYZE " + table, "CHECKPOINT");
       return;

@@ -62,7 +62,7 @@ final class Watch {
       releasedVersion = routes.version;
     }
     enrolment.update(routes);
-    Map<TableName, String> incomplete = log.incomplete();
+    Map<TableName, String> incomplete = log.incomplete(routes.selection::matches);
     routes.consumers.values().stream()
         .filter(consumer -> !consumer.acceptsOmissions())
         .forEach(consumer ->
@@ -103,7 +103,7 @@ final class Watch {
   }
 
   static void requireWhole(SourceLog log, TableSelection tables) {
-    omissionIn(log.incomplete(), tables)
+    omissionIn(log.incomplete(tables::matches), tables)
         .ifPresent(why -> {
           throw Failure.invalid(why);
         });

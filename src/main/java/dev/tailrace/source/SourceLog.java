@@ -10,6 +10,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.Set;
+import java.util.function.Predicate;
 
 /// What Tailrace sets up in a source so that its changes are kept until they are confirmed.
 public interface SourceLog {
@@ -59,8 +60,8 @@ public interface SourceLog {
     return List.of();
   }
 
-  /// The tables of which the log omits some changes as a rule, each with the reason.
-  default Map<TableName, String> incomplete() {
+  /// Of some tables, those of which the log omits some changes as a rule, each with the reason.
+  default Map<TableName, String> incomplete(Predicate<TableName> tables) {
     return Map.of();
   }
 

@@ -18,11 +18,6 @@ class MariaDbContractIT extends SourceContract {
   }
 
   @Override
-  String schema() {
-    return source.name();
-  }
-
-  @Override
   String numbers(int count) {
     return "(SELECT seq AS n FROM seq_1_to_" + count + ") numbers";
   }

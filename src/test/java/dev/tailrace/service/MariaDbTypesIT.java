@@ -22,7 +22,11 @@ class MariaDbTypesIT extends MariaDbScenario {
 
   /// @param values SQL, of which one is picked for each row. `?` stands for a random number from 0
   ///   to 1.
-  private record Type(String name, List<String> values) { Type(String name, String... values) { this(name, List.of(values)); } }
+  private record Type(String name, List<String> values) {
+    Type(String name, String... values) {
+      this(name, List.of(values));
+    }
+  }
 
   private static final List<Type> TYPES =
       List.of(
@@ -115,8 +119,9 @@ class MariaDbTypesIT extends MariaDbScenario {
               .map(type ->
                   random.nextInt(8) == 0
                       ? "NULL"
-                      : type.values().get(random.nextInt(type.values().size())).replace(
-                          "?", random.nextDouble() + "")));
+                      : type.values()
+                          .get(random.nextInt(type.values().size()))
+                          .replace("?", random.nextDouble() + "")));
     }
     events(service, ROWS);
     service.api().ok("POST groups/orders/snapshots", "{}");

@@ -18,11 +18,6 @@ class PostgresContractIT extends SourceContract {
   }
 
   @Override
-  String schema() {
-    return "public";
-  }
-
-  @Override
   String numbers(int count) {
     return "generate_series(1, " + count + ") n";
   }

@@ -35,8 +35,6 @@ abstract class SourceContract extends ServiceScenario {
   /// @param alone whether the test may stop its server, or lose its log
   abstract AnyDatabase newSource(boolean alone);
 
-  abstract String schema();
-
   /// A table of the whole numbers from 1, in a column `n`.
   abstract String numbers(int count);
 
@@ -191,11 +189,13 @@ abstract class SourceContract extends ServiceScenario {
     return "sources: {shop: {url: '"
         + source.url()
         + "'}}\n"
-        + TailraceProcess.oneGroup(schema() + ".accounts", destination, "source: shop", option);
+        + TailraceProcess.oneGroup(
+            source.schema() + ".accounts", destination, "source: shop", option);
   }
 
   private Mirror mirror() {
-    return Mirror.of(schema(), "accounts", services.stream().map(TailraceProcess::output).toList());
+    return Mirror.of(
+        source.schema(), "accounts", services.stream().map(TailraceProcess::output).toList());
   }
 
   private boolean mirrors() {

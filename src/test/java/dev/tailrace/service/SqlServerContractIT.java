@@ -23,6 +23,11 @@ class SqlServerContractIT extends SourceContract {
     }
 
     @Override
+    public String schema() {
+      return "dbo";
+    }
+
+    @Override
     public Connection connect() throws SQLException {
       String[] login = server.getUserInfo().split(":", 2);
       return DriverManager.getConnection(
@@ -57,11 +62,6 @@ class SqlServerContractIT extends SourceContract {
     source.execute(
         "EXEC sys.sp_cdc_enable_table 'dbo', '%s', @capture_instance = '%1$s_%d', @role_name = NULL"
             .formatted(table, ++instances));
-  }
-
-  @Override
-  String schema() {
-    return "dbo";
   }
 
   @Override

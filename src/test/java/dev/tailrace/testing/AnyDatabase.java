@@ -11,6 +11,9 @@ import java.util.function.Consumer;
 public interface AnyDatabase {
   String url();
 
+  /// Where a table goes that names none.
+  String schema();
+
   Connection connect() throws SQLException;
 
   /// Runs each script in a transaction of its own.

@@ -23,6 +23,11 @@ public final class MariaDbServer implements AutoCloseable {
     }
 
     @Override
+    public String schema() {
+      return name;
+    }
+
+    @Override
     public Connection connect() throws SQLException {
       return DriverManager.getConnection(
           "jdbc:mariadb://127.0.0.1:%d/%s?allowMultiQueries=true".formatted(port, name),

@@ -13,6 +13,11 @@ public record TestDatabase(int port, String name) implements AnyDatabase {
     return url(PostgresServer.USER, PostgresServer.PASSWORD);
   }
 
+  @Override
+  public String schema() {
+    return "public";
+  }
+
   public String url(String user, String password) {
     return "postgresql://%s:%s@127.0.0.1:%d/%s".formatted(user, password, port, name);
   }

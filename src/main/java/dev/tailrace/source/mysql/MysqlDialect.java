@@ -15,6 +15,9 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Predicate;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
@@ -23,6 +26,10 @@ import org.jspecify.annotations.Nullable;
 final class MysqlDialect implements Dialect, TransactionDecoder.Catalog {
   private static final String USERS_OWN =
       "NOT IN ('mysql', 'sys', 'information_schema', 'performance_schema')";
+
+  private static final Pattern CASCADE =
+      Pattern.compile(
+          "(?m)^  CONSTRAINT `(.*)` FOREIGN KEY .* ON (?:DELETE|UPDATE) (?:CASCADE|SET NULL|SET DEFAULT)[A-Z ]*,?$");
 
   private final Line line;
   private final String database;
@@ -128,7 +135,7 @@ final class MysqlDialect implements Dialect, TransactionDecoder.Catalog {
                 name,
                 columns,
                 keyOrder(name, keyed).stream().map(names::indexOf).toList()),
-            MysqlSession.quote(name.schema()) + "." + MysqlSession.quote(name.table()),
+            quoted(name),
             selected,
             estimate,
             false));
@@ -170,21 +177,41 @@ final class MysqlDialect implements Dialect, TransactionDecoder.Catalog {
         .isEmpty();
   }
 
-  /// InnoDB carries out a foreign key's actions below the level that writes the binlog.
-  Map<TableName, String> cascaded() {
+  /// InnoDB carries out a foreign key's actions below the level that writes the binlog. MariaDB
+  /// hides `referential_constraints` from a login that may only select.
+  Map<TableName, String> cascaded(Predicate<TableName> wanted) {
     var tables = new HashMap<TableName, String>();
-    line.rows(
-            "SELECT %s, %s, %s FROM information_schema.referential_constraints WHERE constraint_schema %s AND (update_rule NOT IN ('RESTRICT', 'NO ACTION') OR delete_rule NOT IN ('RESTRICT', 'NO ACTION'))"
-                .formatted(
-                    text("constraint_schema"),
-                    text("table_name"),
-                    text("constraint_name"),
-                    USERS_OWN))
-        .forEach(row ->
-            tables.put(
-                nameIn(row),
-                "the binlog omits what the foreign key " + row.getString(2) + " cascades to it"));
+    for (String schema :
+        entries().stream()
+            .map(Entry::name)
+            .filter(wanted)
+            .map(TableName::schema)
+            .distinct()
+            .toList()) {
+      line
+          .rows(
+              "SELECT DISTINCT %s, %s FROM information_schema.key_column_usage WHERE table_schema = %s AND referenced_table_name IS NOT NULL"
+                  .formatted(
+                      text("table_schema"), text("table_name"), MysqlSession.literal(schema)))
+          .stream()
+          .map(MysqlDialect::nameIn)
+          .filter(wanted)
+          .forEach(table -> {
+            Matcher key =
+                CASCADE.matcher(
+                    line.row("SHOW CREATE TABLE " + quoted(table)).getValue(1).toString());
+            if (key.find()) {
+              tables.put(
+                  table,
+                  "the binlog omits what the foreign key " + key.group(1) + " cascades to it");
+            }
+          });
+    }
     return tables;
+  }
+
+  private static String quoted(TableName table) {
+    return MysqlSession.quote(table.schema()) + "." + MysqlSession.quote(table.table());
   }
 
   @Override

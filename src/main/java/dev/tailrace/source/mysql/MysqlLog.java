@@ -114,8 +114,8 @@ final class MysqlLog extends RelayedLog {
   }
 
   @Override
-  public Map<TableName, String> incomplete() {
-    return dialect.cascaded();
+  public Map<TableName, String> incomplete(Predicate<TableName> tables) {
+    return dialect.cascaded(tables);
   }
 
   @Override

@@ -24,7 +24,7 @@ final class MysqlSession {
   private static final String SET_UP =
       """
       SET NAMES utf8mb4, time_zone = '+00:00', sql_mode = '', sql_select_limit = 18446744073709551615, sql_big_selects = 1,
-        wait_timeout = 28800, net_write_timeout = 3600, autocommit = 1;
+        wait_timeout = 28800, net_write_timeout = 3600, autocommit = 1, sql_quote_show_create = 1;
       SET SESSION TRANSACTION ISOLATION LEVEL REPEATABLE READ;
       DO GET_LOCK(concat('%s ', connection_id()), 0)
       """

@@ -1,7 +1,5 @@
 package dev.tailrace.source.mysql;
 
-import java.io.Reader;
-
 import static java.util.Objects.requireNonNull;
 
 import dev.tailrace.change.Column;

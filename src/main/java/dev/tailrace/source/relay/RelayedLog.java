@@ -185,8 +185,9 @@ public abstract class RelayedLog implements SourceLog {
         obstacles.put(id, "its table has row-level security, which a stream would bypass");
       }
     }
-    incomplete().forEach((table, why) -> obstacles.put(table.id(), why));
-    obstacles.keySet().retainAll(tables);
+    incomplete(table -> tables.contains(table.id()))
+        .forEach((table, why) -> obstacles.put(table.id(), why));
+
     return obstacles;
   }
 
