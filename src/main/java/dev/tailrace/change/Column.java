@@ -7,6 +7,7 @@ import org.jspecify.annotations.Nullable;
 /// @param logged false if the log never holds its values
 /// @param filledWith the text of the default that adding it gave to the rows of that time
 /// @param required whether every row has a value in it
+/// @param computed whether its default calls a function
 public record Column(
     String name,
     String type,
@@ -14,7 +15,12 @@ public record Column(
     int number,
     boolean logged,
     @Nullable String filledWith,
-    boolean required) {
+    boolean required, boolean computed) {
+ public Column(String name, String type, ValueCodec codec, int number, boolean logged, @Nullable String filledWith, boolean required) { this(name, type, codec, number, logged, filledWith, required, false); }
+
+ /// Its type, or for another database's the one of PostgreSQL's that holds the same values.
+ public String postgresType() { return requireNonNullElse(codec.postgresType(), type); }
+
   public Column(String name, String type, ValueCodec codec) {
     this(name, type, codec, 0, true, null, false);
   }

@@ -5,4 +5,7 @@ package dev.tailrace.change;
 public interface ValueCodec {
 
   void write(byte[] bytes, int start, int end, ValueWriter out);
+
+/// For another database's type, PostgreSQL's name for the one that holds the same values.
+default @Nullable String postgresType() { return null; }
 }

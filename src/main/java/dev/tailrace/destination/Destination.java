@@ -20,7 +20,10 @@ public interface Destination {
     return Map.of();
   }
 
-  /// The largest event that it is known to take, or 0 if only trying tells.
+  /// The topic, which may hold `{schema}` and `{table}`, if it speaks Kafka's protocol.
+default Optional<String> topic() { return Optional.empty(); }
+
+/// The largest event that it is known to take, or 0 if only trying tells.
   default int maxEventBytes() {
     return 0;
   }

@@ -35,7 +35,7 @@ enum Kind {
   /// An array has the kind of its elements.
   static Kind of(Column column) {
     String type =
-        (column.type().matches("(?i)n?char\\b.*") ? column.type() : PortableType.atHome(column))
+        (column.type().matches("(?i)n?char\\b.*") ? column.type() : column.postgresType())
             .toLowerCase(Locale.ROOT);
     if (type.startsWith("character varying")) {
       return TEXT;

@@ -21,7 +21,7 @@ public final class ChangeData {
   public ChangeData(TableSchema schema) {
     this.table =
         new TableTemplate(
-            URI.create("sql:/"),
+            Provenance.of(URI.create("sql:/")),
             schema,
             EventOptions.read(new Settings(JsonNodeFactory.instance.objectNode()), 0));
   }

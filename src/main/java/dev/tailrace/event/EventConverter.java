@@ -18,13 +18,11 @@ public final class EventConverter {
 
   private static final int RUN_BYTES = 64 * 1024;
 
-  private final URI database;
+  private final Provenance provenance;
   private final EventOptions options;
   private final Map<Long, TableTemplate> tables = new ConcurrentHashMap<>();
 
-  /// @param database the start of every event's `source`, such as `sql://db1/shop`
-  public EventConverter(URI database, EventOptions options) {
-    this.database = database;
+  public EventConverter(Provenance provenance, EventOptions options) { this.provenance = provenance;
     this.options = options;
   }
 
@@ -59,7 +57,7 @@ public final class EventConverter {
   private TableTemplate template(TableSchema schema) {
     TableTemplate template = tables.get(schema.id());
     if (template == null || !template.schema.equals(schema)) {
-      template = new TableTemplate(database, schema, options);
+      template = new TableTemplate(provenance, schema, options);
       tables.put(schema.id(), template);
     }
     return template;
@@ -73,7 +71,7 @@ public final class EventConverter {
           case STRUCTURED -> new Encoder.Structured(options.format.open());
           case BINARY -> new Encoder.Binary();
         };
-    private Iterator<EncodedEvent> segments = Collections.emptyIterator();
+    private final @Nullable RecordEncoder records = options.records == null ? null : new RecordEncoder(options.records); private Iterator<EncodedEvent> segments = Collections.emptyIterator();
     private int next;
 
     Runs(List<ChangeEvent> events) {
@@ -95,7 +93,8 @@ public final class EventConverter {
     }
 
     private EncodedEvent firstMessage(ChangeEvent event) {
-      if (event.table.ownEvents) {
+      if (records != null) { return records.encode(event); }
+if (event.table.ownEvents) {
         return OwnEventEncoder.encode(event);
       }
       EncodedEvent whole = encoder.encode(event, null);

@@ -12,10 +12,10 @@ enum Format {
     return this == CES_JSON || this == CES_AVRO;
   }
 
-  /// A writer for one thread.
+  /// A writer of CloudEvents, for one thread.
   ChangeFormat open() {
     return switch (this) {
-      case JSON -> new JsonEventFormat();
+      case JSON, DEBEZIUM -> new JsonEventFormat();
       case AVRO -> new AvroEventFormat();
       case CES_JSON -> new CesJsonFormat();
       case CES_AVRO -> new CesAvroFormat();

@@ -149,7 +149,10 @@ final class JsonBuffer {
     return bytes[size - 1] == '[' || bytes[size - 1] == '{' ? this : raw(',');
   }
 
-  int size() {
+  /// Takes back what was written after that.
+void cutTo(int earlier) { size = earlier; }
+
+int size() {
     return size;
   }
 

@@ -39,8 +39,10 @@ final class TableTemplate {
   private final int partitionColumn;
   private final @Nullable CesTable ces;
 
-  /// @param database the start of `source`, such as `sql://db1/shop`
-  TableTemplate(URI database, TableSchema schema, EventOptions options) {
+  private final @Nullable RecordTable records;
+
+TableTemplate(Provenance provenance, TableSchema schema, EventOptions options) { URI database = provenance.database();
+ this.records = options.records == null ? null : new RecordTable(schema, options.records, provenance);
     var json = new JsonBuffer();
     List<Column> columns = schema.columns();
     TableName table = schema.name();
@@ -73,7 +75,9 @@ final class TableTemplate {
     this.schemaJson = json.raw("]}").take();
   }
 
-  CesTable ces() {
+  RecordTable records() { return requireNonNull(records, "The group sends CloudEvents."); }
+
+CesTable ces() {
     return requireNonNull(ces, "The group's format is not one of CES.");
   }
 

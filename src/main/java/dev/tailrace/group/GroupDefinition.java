@@ -85,7 +85,7 @@ public record GroupDefinition(
     TableSelection tables = tables(settings);
 
     Destination destination = Destinations.read(name, settings);
-    EventOptions events = EventOptions.read(settings, destination.maxEventBytes());
+    EventOptions events = EventOptions.read(settings, destination.maxEventBytes(), destination.topic().isPresent());
     Settings credential = settings.get("credential");
     return new GroupDefinition(
         name,
@@ -147,7 +147,7 @@ public record GroupDefinition(
 
   /// The names of all the credentials that it uses.
   Set<String> credentials() {
-    return Stream.concat(Stream.ofNullable(credential), shape.credentials().stream())
+    return Stream.of(Stream.ofNullable(credential), shape.credentials().stream(), events.credentials()).flatMap(names -> names)
         .collect(Collectors.toSet());
   }
 
@@ -159,4 +159,6 @@ public record GroupDefinition(
             .flatMap(group -> group.tables.patterns().stream())
             .toList());
   }
+
+boolean hasTopicEach() { return destination.topic().orElse("").contains("{table}") || (listed().size() == 1 && !listed().getFirst().hasWildcard()); }
 }

@@ -14,8 +14,9 @@ import java.util.Set;
 /// Turns changes into a group's events: shaped, then encoded, and both only as they are read.
 record GroupEvents(GroupDefinition group, EventConverter converter, Credentials credentials) {
 
-  GroupEvents(GroupDefinition group, URI source, Credentials credentials) {
-    this(group, new EventConverter(source, group.events()), credentials);
+  GroupEvents(GroupDefinition group, Capture source, Credentials credentials) {
+ this(group, new EventConverter(new Provenance(source.address(), source.definition().name(), source.definition().url().scheme(), credentials,
+   table -> table.fill(group.destination().topic().orElse("")), group.hasTopicEach()), group.events()), credentials);
   }
 
   EventBatch of(ChangeBatch batch) {

@@ -227,7 +227,7 @@ public final class GroupOperations implements Groups {
             group,
             new StoredGroup(
                 stored.name(), stored.source(), definition.shown(), false, stored.paused()));
-    var events = new GroupEvents(definition, group.capture().address(), registry.vault);
+    var events = new GroupEvents(definition, group.capture(), registry.vault);
     group.capture().reselect(() -> group.delivery().inbox.use(events));
     return saved;
   }

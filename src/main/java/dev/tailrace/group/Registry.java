@@ -239,7 +239,7 @@ public final class Registry implements AutoCloseable {
       StoredGroup stored, GroupDefinition definition, boolean missing, Capture capture) {
     var delivery =
         new Delivery(
-            new GroupEvents(definition, capture.address(), vault),
+            new GroupEvents(definition, capture, vault),
             vertx,
             home.backlog(stored),
             budget,

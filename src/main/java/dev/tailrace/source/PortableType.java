@@ -48,10 +48,7 @@ public final class PortableType implements ValueCodec {
     return BY_NAME.computeIfAbsent(name, _ -> new PortableType(name, PostgresCodecs.named(name)));
   }
 
-  /// A column's type in the home database.
-  public static String atHome(Column column) {
-    return column.codec() instanceof PortableType type ? type.name : column.type();
-  }
+  
 
   /// A row as PostgreSQL can hold it, with `-infinity` for a zero date. A value that it cannot
   /// hold, such as U+0000 or the 31st of February, is unavailable.
@@ -76,8 +73,9 @@ public final class PortableType implements ValueCodec {
     return row.copy(IntStream.range(0, columns.size()).toArray(), replaced);
   }
 
-  @Override
-  public void write(byte[] bytes, int start, int end, ValueWriter out) {
+  @Override public String postgresType() { return name; }
+
+@Override public void write(byte[] bytes, int start, int end, ValueWriter out) {
     codec.write(bytes, start, end, out);
   }
 

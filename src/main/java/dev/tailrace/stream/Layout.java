@@ -20,7 +20,7 @@ record Layout(List<Field> columns, List<Integer> key, UUID salt) {
     return new Layout(
         table.columns().stream()
             .filter(Column::logged)
-            .map(column -> new Field(column.name(), PortableType.atHome(column), column.number()))
+            .map(column -> new Field(column.name(), column.postgresType(), column.number()))
             .toList(),
         table.key().stream().allMatch(column -> table.columns().get(column).logged())
             ? table.key()

@@ -44,7 +44,7 @@ record Group(String format, EventOptions options) {
   }
 
   EventBatch batch(Change... changes) {
-    return new EventConverter(DATABASE, options).toEvents(Changes.batch(changes));
+    return new EventConverter(Provenance.of(DATABASE), options).toEvents(Changes.batch(changes));
   }
 
   List<EncodedEvent> messages(Change... changes) {

@@ -69,8 +69,9 @@ public final class EventHubsOverKafka implements Destination {
     return KafkaChannel.open(route, settings(terms.credential()), terms);
   }
 
-  @Override
-  public Uni<Void> check(Channel.Terms terms) {
+  @Override public Optional<String> topic() { return Optional.of(route.topic().text()); }
+
+@Override public Uni<Void> check(Channel.Terms terms) {
     return KafkaChannel.check(route, settings(terms.credential()));
   }
 

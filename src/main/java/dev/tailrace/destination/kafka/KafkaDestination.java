@@ -39,7 +39,7 @@ public final class KafkaDestination implements Destination {
             group,
             "Kafka at " + address.brokers(),
             address.topic(),
-            TopicOptions.read(settings.get("topic")),
+            TopicOptions.read(settings.get("topic"), settings.get("format").text("").equalsIgnoreCase("debezium")),
             SIZE_MEND,
             new Standing());
   }
@@ -49,8 +49,9 @@ public final class KafkaDestination implements Destination {
     return KafkaChannel.open(route, producer.with(login.properties(terms.credential())), terms);
   }
 
-  @Override
-  public Uni<Void> check(Channel.Terms terms) {
+  @Override public Optional<String> topic() { return Optional.of(route.topic().text()); }
+
+@Override public Uni<Void> check(Channel.Terms terms) {
     return KafkaChannel.check(route, producer.with(login.properties(terms.credential())));
   }
 

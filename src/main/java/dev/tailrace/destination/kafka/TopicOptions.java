@@ -17,14 +17,15 @@ record TopicOptions(
   /// Kafka's controller creates no more at once.
   private static final int MAX_PARTITIONS = 10_000;
 
-  static TopicOptions read(Settings block) {
+  /// @param tombstones the default, which is the format's
+static TopicOptions read(Settings block, boolean tombstones) {
     block.allowOnly("create", "partitions", "replication", "tombstones");
     boolean create = block.get("create").flag(true);
     return new TopicOptions(
         create,
         count(block.get("partitions"), MAX_PARTITIONS, create),
         count(block.get("replication"), Short.MAX_VALUE, create).map(Integer::shortValue),
-        block.get("tombstones").flag(false));
+        block.get("tombstones").flag(tombstones));
   }
 
   NewTopic newTopic(String name) {

@@ -60,7 +60,9 @@ final class SchemaLookup {
               WHERE i.indrelid = c.oid AND i.indisprimary AND i.indimmediate AND k.n <= i.indnkeyatts AND NOT EXISTS (
                 SELECT FROM pg_attribute WHERE attrelid = c.oid AND attnum <= k.attnum AND (attisdropped OR attgenerated <> ''))
               ORDER BY k.n),
-             coalesce(l.names, '{}'), coalesce(l.numbers, '{}'), coalesce(l.fillings, '{}'), coalesce(l.required, '{}')
+             coalesce(l.names, '{}'), coalesce(l.numbers, '{}'), coalesce(l.fillings, '{}'), coalesce(l.required, '{}'),
+        ARRAY(SELECT attname::text FROM pg_attrdef JOIN pg_attribute ON (attrelid, attnum) = (adrelid, adnum)
+          WHERE adrelid = c.oid AND attgenerated = '' AND adbin::text LIKE '%%FUNCEXPR%%')
       FROM pg_class c, LATERAL (
         SELECT array_agg(attname::text ORDER BY attnum) AS names, array_agg(attnum::int ORDER BY attnum) AS numbers,
                array_agg((attmissingval::text::text[])[1] ORDER BY attnum) AS fillings,
@@ -90,7 +92,7 @@ final class SchemaLookup {
       List<String> names,
       List<Integer> numbers,
       List<@Nullable String> fillings,
-      List<Boolean> required) {}
+      List<Boolean> required, List<String> computed) {}
 
   private final Sql sql;
   private final TableRegistry registry;
@@ -158,7 +160,7 @@ final class SchemaLookup {
                     List.of(row.getArrayOfStrings(7)),
                     List.of(row.getArrayOfIntegers(8)),
                     Arrays.asList(row.getArrayOfStrings(9)),
-                    List.of(row.getArrayOfBooleans(10))),
+                    List.of(row.getArrayOfBooleans(10)), List.of(row.getArrayOfStrings(11))),
             ids)
         .map(rows -> rows.stream().collect(Collectors.toMap(Facts::id, facts -> facts)));
   }
@@ -186,7 +188,7 @@ final class SchemaLookup {
                   current ? facts.numbers().get(at) : 0,
                   true,
                   facts.fillings().get(at),
-                  facts.required().get(at)));
+                  facts.required().get(at), facts.computed().contains(attribute.name())));
     }
     for (int i = 0; facts != null && i < facts.generated().size(); i++) {
       if (!names.contains(facts.generated().get(i))) {

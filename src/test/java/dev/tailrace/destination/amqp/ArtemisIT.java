@@ -45,8 +45,7 @@ class ArtemisIT extends AmqpScenario {
     Channel channel = open(broker.url(queue));
     for (String mode : List.of("structured", "binary")) {
       var converter =
-          new EventConverter(
-              URI.create("sql://db/shop"), EventOptions.read(settings(Map.of("mode", mode)), 0));
+          new EventConverter(Provenance.of(URI.create("sql://db/shop")), EventOptions.read(settings(Map.of("mode", mode)), 0));
       channel
           .send(converter.toEvents(Changes.batch(Changes.insert(Changes.table(1, "orders"), 5, 1))))
           .await()

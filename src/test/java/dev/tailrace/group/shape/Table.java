@@ -89,7 +89,7 @@ record Table(TableSchema schema) {
 
   static List<JsonNode> events(Shape shape, Change... changes) {
     var converter =
-        new EventConverter(URI.create("sql://db/shop"), EventOptions.read(settings("{}"), 0));
+        new EventConverter(Provenance.of(URI.create("sql://db/shop")), EventOptions.read(settings("{}"), 0));
     var events = new ArrayList<JsonNode>();
     converter
         .toEvents(shape.apply(Changes.batch(changes), CREDENTIALS))
