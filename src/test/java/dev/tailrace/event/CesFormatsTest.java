@@ -92,6 +92,17 @@ class CesFormatsTest {
                 """));
   }
 
+  @ParameterizedTest
+  @MethodSource("formats")
+  void givesTheRealLsnOfAChangeFromSqlServerButNoOtherSourcesPlace(String format) {
+    var real = Group.of(format).events(insertAt("0000002A:000001F8:0003")).getFirst();
+    var other = Group.of(format).events(insertAt("0-1-42")).getFirst();
+
+    assertThat(real.attributes().get("logicalid")).contains(":0000002A000001F80003:");
+    assertThat(real.data().at("/eventsource/transaction/commitlsn").asText()).isEqualTo("0000002A:000001F8:0003");
+    assertThat(other.attributes().get("logicalid")).contains(":00010000000001BCE458:");
+  }
+
   @Property(seed = "4", tries = 200)
   void anyNameAndValueSurvivesItsEscapes(@ForAll long seed) {
     var random = new Random(seed);
@@ -229,5 +240,9 @@ class CesFormatsTest {
     reader.read(Map.of(), sdk.serialize(sdk.deserialize(group.messages(change).getFirst().body())));
 
     assertThat(reader.events()).isEqualTo(group.events(change));
+  }
+
+  private static Change insertAt(String place) {
+    return new Change(Operation.INSERT, Orders.TABLE, Orders.TRANSACTION.at(place), 1, null, row("1", "eu", "new"));
   }
 }
