@@ -99,7 +99,8 @@ class CesFormatsTest {
     var other = Group.of(format).events(insertAt("0-1-42")).getFirst();
 
     assertThat(real.attributes().get("logicalid")).contains(":0000002A000001F80003:");
-    assertThat(real.data().at("/eventsource/transaction/commitlsn").asText()).isEqualTo("0000002A:000001F8:0003");
+    assertThat(real.data().at("/eventsource/transaction/commitlsn").asText())
+        .isEqualTo("0000002A:000001F8:0003");
     assertThat(other.attributes().get("logicalid")).contains(":00010000000001BCE458:");
   }
 
@@ -243,6 +244,12 @@ class CesFormatsTest {
   }
 
   private static Change insertAt(String place) {
-    return new Change(Operation.INSERT, Orders.TABLE, Orders.TRANSACTION.at(place), 1, null, row("1", "eu", "new"));
+    return new Change(
+        Operation.INSERT,
+        Orders.TABLE,
+        Orders.TRANSACTION.at(place),
+        1,
+        null,
+        row("1", "eu", "new"));
   }
 }

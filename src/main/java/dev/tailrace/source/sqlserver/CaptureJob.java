@@ -10,7 +10,8 @@ final class CaptureJob {
   /// It rests for 5 s between scans by default, and for 20 s in Azure SQL Database.
   private static final Duration PATIENCE = Duration.ofSeconds(90);
 
-  private static final String MEND = "Start SQL Server Agent, run EXEC sys.sp_cdc_start_job; and look at sys.dm_cdc_errors.";
+  private static final String MEND =
+      "Start SQL Server Agent, run EXEC sys.sp_cdc_start_job; and look at sys.dm_cdc_errors.";
 
   private final ChangeTables cdc;
   private final Duration poll;
@@ -21,7 +22,9 @@ final class CaptureJob {
   }
 
   /// Why no change arrives, with the mend, if the job is the reason.
-  Optional<String> problem() { return isStopped(cdc.activity()) ? Optional.of(stopped().getMessage()) : Optional.empty(); }
+  Optional<String> problem() {
+    return isStopped(cdc.activity()) ? Optional.of(stopped().getMessage()) : Optional.empty();
+  }
 
   /// Waits until the change tables hold all that has been committed so far.
   void awaitPresent() {
@@ -29,18 +32,35 @@ final class CaptureJob {
     long asked = seen.now();
     long firstEmptyEnd = Long.MAX_VALUE;
     // A commit that seems to be in the future is from before the clock was put back.
-    while (!(seen.captured() > asked && seen.captured() <= seen.now()) && !(seen.emptyEnd() <= seen.now() && (seen.emptyStart() > asked || seen.emptyEnd() > firstEmptyEnd))) {
-      // Empty scans share a row, whose start may be the first one's. Then it takes two ends to be sure.
-      firstEmptyEnd = seen.emptyEnd() > asked ? Math.min(firstEmptyEnd, seen.emptyEnd()) : firstEmptyEnd;
+    while (!(seen.captured() > asked && seen.captured() <= seen.now())
+        && !(seen.emptyEnd() <= seen.now()
+            && (seen.emptyStart() > asked || seen.emptyEnd() > firstEmptyEnd))) {
+      // Empty scans share a row, whose start may be the first one's. Then it takes two ends to be
+      // sure.
+      firstEmptyEnd =
+          seen.emptyEnd() > asked ? Math.min(firstEmptyEnd, seen.emptyEnd()) : firstEmptyEnd;
       // After a restart there is no scan at all for a while.
       boolean late = Math.abs(seen.now() - asked) > PATIENCE.toMillis();
-      if (isStopped(seen) && (late || seen.active() > 0)) { throw stopped(); }
-      if (late || new Signal().await(poll)) { throw cdc.line().passing("the capture job has not caught up with the log"); }
+      if (isStopped(seen) && (late || seen.active() > 0)) {
+        throw stopped();
+      }
+      if (late || new Signal().await(poll)) {
+        throw cdc.line().passing("the capture job has not caught up with the log");
+      }
       seen = cdc.activity();
     }
   }
 
-  private static boolean isStopped(ChangeTables.Activity seen) { return seen.now() - seen.active() > PATIENCE.toMillis(); }
+  private static boolean isStopped(ChangeTables.Activity seen) {
+    return seen.now() - seen.active() > PATIENCE.toMillis();
+  }
 
-  private Failure stopped() { return Failure.passing(cdc.line().invalid("the capture job is not running, or keeps failing, so changes wait in the log", MEND).getMessage()); }
+  private Failure stopped() {
+    return Failure.passing(
+        cdc.line()
+            .invalid(
+                "the capture job is not running, or keeps failing, so changes wait in the log",
+                MEND)
+            .getMessage());
+  }
 }

@@ -14,8 +14,13 @@ record ChangeRow(Lsn commit, int command, Lsn sequence, int operation, byte[] ma
   static final int BEFORE_UPDATE = 3;
   static final int AFTER_UPDATE = 4;
 
-  /// That of a change table's clustered index. `__$seqval` alone misorders an update that runs as deletes and inserts.
-  static final Comparator<ChangeRow> ORDER = Comparator.comparing(ChangeRow::commit).thenComparingInt(ChangeRow::command).thenComparing(ChangeRow::sequence).thenComparingInt(ChangeRow::operation);
+  /// That of a change table's clustered index. `__$seqval` alone misorders an update that runs as
+  /// deletes and inserts.
+  static final Comparator<ChangeRow> ORDER =
+      Comparator.comparing(ChangeRow::commit)
+          .thenComparingInt(ChangeRow::command)
+          .thenComparing(ChangeRow::sequence)
+          .thenComparingInt(ChangeRow::operation);
 
   /// A column that the mask is too short for counts as changed.
   boolean changed(int column) {

@@ -12,7 +12,8 @@ interface ChangeTables {
     /// Those that committed from `first` up to, and not at, `end`.
     record Between(Lsn first, Lsn end) implements Span {}
 
-    /// Those after a row in its own transaction. Asking for them apart keeps each query one index seek.
+    /// Those after a row in its own transaction. Asking for them apart keeps each query one index
+    /// seek.
     record RestOf(ChangeRow row) implements Span {}
   }
 

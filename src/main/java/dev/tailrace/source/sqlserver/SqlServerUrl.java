@@ -10,11 +10,10 @@ import dev.tailrace.source.relay.DialectTables;
 import dev.tailrace.source.relay.Line;
 import dev.tailrace.source.relay.RelayedSource;
 import dev.tailrace.source.relay.ServerUrl;
+import io.vertx.mutiny.core.Vertx;
 import java.net.URI;
 import java.util.UUID;
 import java.util.function.Supplier;
-
-import io.vertx.mutiny.core.Vertx;
 
 /// `sqlserver://user:password@host:1433/database`.
 public record SqlServerUrl(ServerUrl url) implements DatabaseUrl {
@@ -25,31 +24,60 @@ public record SqlServerUrl(ServerUrl url) implements DatabaseUrl {
     ServerUrl url = ServerUrl.parse(text, SCHEME, PORT);
     // The Vert.x client turns the check of the host's name off, whatever it is told.
     if (url.tls() == ServerUrl.Tls.VERIFY_FULL) {
-      throw Failure.invalid("The client for SQL Server cannot check a certificate's host name, as sslmode=verify-full asks.\nUse verify-ca, with an sslrootcert that vouches for this server alone.");
+      throw Failure.invalid(
+          "The client for SQL Server cannot check a certificate's host name, as sslmode=verify-full asks.\nUse verify-ca, with an sslrootcert that vouches for this server alone.");
     }
     return new SqlServerUrl(url);
   }
 
-  @Override public Tables tables(Vertx vertx) { return new DialectTables(new SqlServerDialect(Connections.line(vertx, url, "Cannot read from"))); }
-
-  @Override public Source source(Vertx vertx) {
-    Supplier<Line> lines = () -> Connections.line(vertx, url, "Cannot capture from");
-    Line line = lines.get();
-    return new RelayedSource(address(), line, () -> Settings.of(line).faults(line), (_, registry) -> new SqlServerLog(line, lines, registry));
+  @Override
+  public Tables tables(Vertx vertx) {
+    return new DialectTables(
+        new SqlServerDialect(Connections.line(vertx, url, "Cannot read from")));
   }
 
-  @Override public String scheme() { return SCHEME; }
+  @Override
+  public Source source(Vertx vertx) {
+    Supplier<Line> lines = () -> Connections.line(vertx, url, "Cannot capture from");
+    Line line = lines.get();
+    return new RelayedSource(
+        address(),
+        line,
+        () -> Settings.of(line).faults(line),
+        (_, registry) -> new SqlServerLog(line, lines, registry));
+  }
 
-  @Override public URI address() { return url.address(); }
+  @Override
+  public String scheme() {
+    return SCHEME;
+  }
 
-  @Override public boolean hasPassword() { return url.hasPassword(); }
+  @Override
+  public URI address() {
+    return url.address();
+  }
 
-  @Override public DatabaseUrl withLogin(Supplier<Credential> login) { return new SqlServerUrl(url.withLogin(login)); }
+  @Override
+  public boolean hasPassword() {
+    return url.hasPassword();
+  }
 
-  @Override public ValueCodec codec(String type) { return SqlServerTypes.portable(type); }
+  @Override
+  public DatabaseUrl withLogin(Supplier<Credential> login) {
+    return new SqlServerUrl(url.withLogin(login));
+  }
+
+  @Override
+  public ValueCodec codec(String type) {
+    return SqlServerTypes.portable(type);
+  }
 
   /// Any number may read change tables, so a deposed replica has nothing that its successor needs.
-  @Override public void evict(Vertx vertx, UUID replica) {}
+  @Override
+  public void evict(Vertx vertx, UUID replica) {}
 
-  @Override public String toString() { return url.toString(); }
+  @Override
+  public String toString() {
+    return url.toString();
+  }
 }

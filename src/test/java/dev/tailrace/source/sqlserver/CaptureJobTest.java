@@ -1,12 +1,12 @@
 package dev.tailrace.source.sqlserver;
 
-import java.time.Duration;
-import java.util.List;
-import org.junit.jupiter.api.Test;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.tailrace.source.sqlserver.ChangeTables.Activity;
+import java.time.Duration;
+import java.util.List;
+import org.junit.jupiter.api.Test;
 
 class CaptureJobTest {
   private static final long T = 1_000_000_000;
@@ -16,23 +16,35 @@ class CaptureJobTest {
 
   @Test
   void waitsForAnEmptyScanThatBeganAfterItWasAsked() {
-    assertWaitsForTheLast(new Activity(T, 0, T - 9, T - 10, T - 9), new Activity(T + 2, 0, T + 1, T - 1, T + 1), new Activity(T + 9, 0, T + 8, T + 7, T + 8));
+    assertWaitsForTheLast(
+        new Activity(T, 0, T - 9, T - 10, T - 9),
+        new Activity(T + 2, 0, T + 1, T - 1, T + 1),
+        new Activity(T + 9, 0, T + 8, T + 7, T + 8));
   }
 
   @Test
   void waitsForTwoEndsWhereEmptyScansKeepTheFirstStart() {
-    assertWaitsForTheLast(new Activity(T, 0, T - 9, T - 99, T - 9), new Activity(T + 2, 0, T + 1, T - 99, T + 1), new Activity(T + 3, 0, T + 1, T - 99, T + 1), new Activity(T + 9, 0, T + 8, T - 99, T + 8));
+    assertWaitsForTheLast(
+        new Activity(T, 0, T - 9, T - 99, T - 9),
+        new Activity(T + 2, 0, T + 1, T - 99, T + 1),
+        new Activity(T + 3, 0, T + 1, T - 99, T + 1),
+        new Activity(T + 9, 0, T + 8, T - 99, T + 8));
   }
 
   @Test
   void waitsForALaterCommitWhereNoScanIsEmpty() {
-    assertWaitsForTheLast(new Activity(T, T - 5, T, 0, 0), new Activity(T + 5, T, T + 5, 0, 0), new Activity(T + 9, T + 1, T + 9, 0, 0));
+    assertWaitsForTheLast(
+        new Activity(T, T - 5, T, 0, 0),
+        new Activity(T + 5, T, T + 5, 0, 0),
+        new Activity(T + 9, T + 1, T + 9, 0, 0));
   }
 
   @Test
   void isNotMisledByTimesFromBeforeTheClockWasPutBack() {
     long earlier = T + 3_000_000;
-    assertWaitsForTheLast(new Activity(T, earlier, earlier, earlier, earlier), new Activity(T + 9, T + 1, earlier, earlier, earlier));
+    assertWaitsForTheLast(
+        new Activity(T, earlier, earlier, earlier, earlier),
+        new Activity(T + 9, T + 1, earlier, earlier, earlier));
   }
 
   @Test
@@ -50,7 +62,9 @@ class CaptureJobTest {
 
   @Test
   void givesUpOnAJobThatRunsButStaysBehind() {
-    cdc.activities.addAll(List.of(new Activity(T, T - 9, T, 0, 0), new Activity(T + 100_000, T - 1, T + 100_000, 0, 0)));
+    cdc.activities.addAll(
+        List.of(
+            new Activity(T, T - 9, T, 0, 0), new Activity(T + 100_000, T - 1, T + 100_000, 0, 0)));
 
     assertThatThrownBy(job::awaitPresent).hasMessageContaining("has not caught up");
     assertThat(job.problem()).isEmpty();

@@ -1,5 +1,15 @@
 package dev.tailrace.source.sqlserver;
 
+import static dev.tailrace.source.sqlserver.ChangeRow.AFTER_UPDATE;
+import static dev.tailrace.source.sqlserver.ChangeRow.BEFORE_UPDATE;
+import static dev.tailrace.source.sqlserver.ChangeRow.DELETE;
+import static dev.tailrace.source.sqlserver.ChangeRow.INSERT;
+import static dev.tailrace.source.sqlserver.DocumentedCdc.lsn;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatCode;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
 import dev.tailrace.change.CapturedTable;
 import dev.tailrace.change.Change;
 import dev.tailrace.change.Checkpoint;
@@ -25,16 +35,6 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
-import static java.nio.charset.StandardCharsets.UTF_8;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
-
-import static dev.tailrace.source.sqlserver.ChangeRow.AFTER_UPDATE;
-import static dev.tailrace.source.sqlserver.ChangeRow.BEFORE_UPDATE;
-import static dev.tailrace.source.sqlserver.ChangeRow.DELETE;
-import static dev.tailrace.source.sqlserver.ChangeRow.INSERT;
-import static dev.tailrace.source.sqlserver.DocumentedCdc.lsn;
-import static org.assertj.core.api.Assertions.assertThatCode;
 
 class LogScanTest {
   private static final TableName ORDERS = new TableName("dbo", "orders");
@@ -65,7 +65,9 @@ class LogScanTest {
     cdc.add("orders", 11, 3, DELETE, "2", "a");
     cdc.add("lines", 12, 1, DELETE, "1");
 
-    assertThat(read()).containsExactly("lines - > 1", "orders - > 2,a", "lines - > 3", "orders 2,a > -", "lines 1 > -");
+    assertThat(read())
+        .containsExactly(
+            "lines - > 1", "orders - > 2,a", "lines - > 3", "orders 2,a > -", "lines 1 > -");
     assertThat(delivered).extracting(Change::position).isSorted().doesNotHaveDuplicates();
     assertThat(delivered).extracting(Change::ordinal).containsExactly(1L, 1L, 2L, 3L, 1L);
     assertThat(delivered.getFirst().transaction().place()).isEqualTo("0000002A:0000000A:0001");
@@ -108,7 +110,19 @@ class LogScanTest {
 
   @Test
   void takesAnUnchangedLargeValueFromTheNewRowButKeepsATrueNull() {
-    cdc.enable("files", FILES, 3, "id int", "b int", "c int", "d int", "e int", "f int", "g int", "same varchar(max)", "set nvarchar(max)");
+    cdc.enable(
+        "files",
+        FILES,
+        3,
+        "id int",
+        "b int",
+        "c int",
+        "d int",
+        "e int",
+        "f int",
+        "g int",
+        "same varchar(max)",
+        "set nvarchar(max)");
     capture(FILES);
     cdc.add("files", 10, 1, 1, BEFORE_UPDATE, "0100", "1", "", "", "", "", "", "", null, null);
     cdc.add("files", 10, 1, 1, AFTER_UPDATE, "0100", "1", "", "", "", "", "", "", "large", "new");
@@ -125,7 +139,11 @@ class LogScanTest {
     cdc.add("files", 11, 1, DELETE, "1", null, null, "large");
     cdc.add("files", 12, 1, INSERT, "2", null, null, null);
 
-    assertThat(read()).containsExactly("files 1,?,picture,large > 1,new,picture,large", "files 1,?,?,large > -", "files - > 2,null,null,null");
+    assertThat(read())
+        .containsExactly(
+            "files 1,?,picture,large > 1,new,picture,large",
+            "files 1,?,?,large > -",
+            "files - > 2,null,null,null");
   }
 
   @Test
@@ -222,12 +240,15 @@ class LogScanTest {
 
   @Test
   void noticesCleanupBetweenTwoPagesOfATransaction() {
-    IntStream.rangeClosed(1, 9).forEach(id -> cdc.add("orders", 10, id, INSERT, "" + id, "x".repeat(1 << 20)));
+    IntStream.rangeClosed(1, 9)
+        .forEach(id -> cdc.add("orders", 10, id, INSERT, "" + id, "x".repeat(1 << 20)));
     cdc.add("orders", 20, 1, INSERT, "10", "");
     cdc.beforePage = () -> cdc.cleanUp(cdc.rowsServed > 2 ? 20 : 0);
 
     assertGap(this::read, "while they were being read");
-    assertThat(delivered).isNotEmpty().allMatch(change -> change.transaction().commitMicros() == 10);
+    assertThat(delivered)
+        .isNotEmpty()
+        .allMatch(change -> change.transaction().commitMicros() == 10);
   }
 
   @Test
@@ -235,7 +256,9 @@ class LogScanTest {
     cdc.add("lines", 10, 1, INSERT, "1");
     cdc.beforePage = () -> cdc.alter("lines");
 
-    assertThatThrownBy(this::read).isInstanceOfSatisfying(Failure.class, failure -> assertThat(failure.kind()).isEqualTo(Failure.Kind.TRANSIENT));
+    assertThatThrownBy(this::read)
+        .isInstanceOfSatisfying(
+            Failure.class, failure -> assertThat(failure.kind()).isEqualTo(Failure.Kind.TRANSIENT));
     assertThat(read()).containsExactly("lines - > 1");
   }
 
@@ -312,57 +335,115 @@ class LogScanTest {
     }
     cdc.add("orders", 11, 1, INSERT, "0", "");
     var ahead = new ArrayList<Long>();
-    cdc.beforePage = () -> {
-      synchronized (delivered) { ahead.add((cdc.rowsServed - 2L * delivered.size()) * note.length()); }
-    };
+    cdc.beforePage =
+        () -> {
+          synchronized (delivered) {
+            ahead.add((cdc.rowsServed - 2L * delivered.size()) * note.length());
+          }
+        };
 
     read();
 
-    assertThat(delivered).extracting(Change::ordinal).isEqualTo(LongStream.concat(LongStream.rangeClosed(1, updates), LongStream.of(1)).boxed().toList());
+    assertThat(delivered)
+        .extracting(Change::ordinal)
+        .isEqualTo(
+            LongStream.concat(LongStream.rangeClosed(1, updates), LongStream.of(1))
+                .boxed()
+                .toList());
     assertThat(ahead).hasSizeGreaterThan(7).allMatch(bytes -> bytes < Merge.BYTES);
   }
 
   private void capture(TableName table) {
-    List<Instance> present = cdc.instances().stream().filter(instance -> instance.table().equals(table)).toList();
-    registry.save(List.of(Lineage.startingAfter(cdc.lastCommit().orElseThrow().lsn(), present).entryOf(table)));
+    List<Instance> present =
+        cdc.instances().stream().filter(instance -> instance.table().equals(table)).toList();
+    registry.save(
+        List.of(
+            Lineage.startingAfter(cdc.lastCommit().orElseThrow().lsn(), present).entryOf(table)));
   }
 
   /// One step through a real relay, which ends the step's changes with its failure, if it has one.
   private List<String> read() {
     delivered.clear();
     Failure finished = Failure.passing("finished");
-    try (var relay = new Relay(new SourceLog.Resume(place.bookmark(), new Checkpoint(new Position(0, place.tick(), 0), 0), 0))) {
+    try (var relay =
+        new Relay(
+            new SourceLog.Resume(
+                place.bookmark(), new Checkpoint(new Position(0, place.tick(), 0), 0), 0))) {
       relay.reach(place.tick(), null);
-      relay.start(() -> {
-        place = scan.step(place, relay);
-        throw finished;
-      }, () -> {});
-      relay.changes().invoke(batch -> {
-        synchronized (delivered) { delivered.addAll(batch.changes()); }
-      }).onFailure(finished::equals).recoverWithCompletion().collect().last().await().atMost(Duration.ofSeconds(30));
+      relay.start(
+          () -> {
+            place = scan.step(place, relay);
+            throw finished;
+          },
+          () -> {});
+      relay
+          .changes()
+          .invoke(batch -> {
+            synchronized (delivered) {
+              delivered.addAll(batch.changes());
+            }
+          })
+          .onFailure(finished::equals)
+          .recoverWithCompletion()
+          .collect()
+          .last()
+          .await()
+          .atMost(Duration.ofSeconds(30));
     }
-    return delivered.stream().map(change -> change.table().name().table() + " " + show(change, change.before()) + " > " + show(change, change.after())).toList();
+    return delivered.stream()
+        .map(change ->
+            change.table().name().table()
+                + " "
+                + show(change, change.before())
+                + " > "
+                + show(change, change.after()))
+        .toList();
   }
 
   private static String show(Change change, Row row) {
-    return row == null ? "-" : IntStream.range(0, change.table().columns().size()).mapToObj(at -> row.hasValue(at) ? new String(row.bytesOf(at), UTF_8) : row.isAvailable(at) ? "null" : "?").collect(Collectors.joining(","));
+    return row == null
+        ? "-"
+        : IntStream.range(0, change.table().columns().size())
+            .mapToObj(at ->
+                row.hasValue(at)
+                    ? new String(row.bytesOf(at), UTF_8)
+                    : row.isAvailable(at) ? "null" : "?")
+            .collect(Collectors.joining(","));
   }
 
   private static void assertGap(Runnable action, String... words) {
-    assertThatThrownBy(action::run).hasMessageContainingAll(words).isInstanceOfSatisfying(Failure.class, failure -> assertThat(failure.kind()).isEqualTo(Failure.Kind.GAP));
+    assertThatThrownBy(action::run)
+        .hasMessageContainingAll(words)
+        .isInstanceOfSatisfying(
+            Failure.class, failure -> assertThat(failure.kind()).isEqualTo(Failure.Kind.GAP));
   }
 
   private static final class Registry implements TableRegistry {
     final Map<Long, CapturedTable> tables = new LinkedHashMap<>();
 
-    @Override public Collection<CapturedTable> all() { return List.copyOf(tables.values()); }
+    @Override
+    public Collection<CapturedTable> all() {
+      return List.copyOf(tables.values());
+    }
 
-    @Override public Optional<CapturedTable> find(long id) { return Optional.ofNullable(tables.get(id)); }
+    @Override
+    public Optional<CapturedTable> find(long id) {
+      return Optional.ofNullable(tables.get(id));
+    }
 
-    @Override public void save(List<CapturedTable> changed) { changed.forEach(table -> tables.put(table.id(), table)); }
+    @Override
+    public void save(List<CapturedTable> changed) {
+      changed.forEach(table -> tables.put(table.id(), table));
+    }
 
-    @Override public void forget(List<CapturedTable> gone) { throw new AssertionError("A scan forgets no table"); }
+    @Override
+    public void forget(List<CapturedTable> gone) {
+      throw new AssertionError("A scan forgets no table");
+    }
 
-    @Override public void noteOmitted(CapturedTable table, String what, boolean rows) { throw new AssertionError(what); }
+    @Override
+    public void noteOmitted(CapturedTable table, String what, boolean rows) {
+      throw new AssertionError(what);
+    }
   }
 }
