@@ -1,5 +1,7 @@
 package dev.tailrace.change;
 
+import static java.util.Objects.requireNonNullElse;
+
 import org.jspecify.annotations.Nullable;
 
 /// @param type the database's name for the type, such as `numeric(10,2)`
@@ -15,11 +17,23 @@ public record Column(
     int number,
     boolean logged,
     @Nullable String filledWith,
-    boolean required, boolean computed) {
- public Column(String name, String type, ValueCodec codec, int number, boolean logged, @Nullable String filledWith, boolean required) { this(name, type, codec, number, logged, filledWith, required, false); }
+    boolean required,
+    boolean computed) {
+  public Column(
+      String name,
+      String type,
+      ValueCodec codec,
+      int number,
+      boolean logged,
+      @Nullable String filledWith,
+      boolean required) {
+    this(name, type, codec, number, logged, filledWith, required, false);
+  }
 
- /// Its type, or for another database's the one of PostgreSQL's that holds the same values.
- public String postgresType() { return requireNonNullElse(codec.postgresType(), type); }
+  /// Its type, or for another database's the one of PostgreSQL's that holds the same values.
+  public String postgresType() {
+    return requireNonNullElse(codec.postgresType(), type);
+  }
 
   public Column(String name, String type, ValueCodec codec) {
     this(name, type, codec, 0, true, null, false);

@@ -2,6 +2,7 @@ package dev.tailrace.destination;
 
 import io.smallrye.mutiny.Uni;
 import java.util.Map;
+import java.util.Optional;
 
 /// A place that events go to.
 public interface Destination {
@@ -21,9 +22,11 @@ public interface Destination {
   }
 
   /// The topic, which may hold `{schema}` and `{table}`, if it speaks Kafka's protocol.
-default Optional<String> topic() { return Optional.empty(); }
+  default Optional<String> topic() {
+    return Optional.empty();
+  }
 
-/// The largest event that it is known to take, or 0 if only trying tells.
+  /// The largest event that it is known to take, or 0 if only trying tells.
   default int maxEventBytes() {
     return 0;
   }

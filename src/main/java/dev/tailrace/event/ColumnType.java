@@ -1,5 +1,15 @@
 package dev.tailrace.event;
 
+import dev.tailrace.change.Column;
+import java.math.BigDecimal;
+import java.math.BigInteger;
+import java.math.RoundingMode;
+import java.util.List;
+import java.util.function.Function;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+
 /// A column's type in PostgreSQL's terms, taken apart.
 ///
 /// @param own the source's own name for it, without its size
@@ -12,8 +22,13 @@ record ColumnType(String name, String own, List<Integer> sizes, int dimensions) 
     String type = column.postgresType();
     String element = type.replaceFirst("(\\[])+$", "");
     Matcher sizes = SIZES.matcher(SIZES.matcher(element).find() ? element : column.type());
-    return new ColumnType(bare(element), bare(column.type()),
-        sizes.find() ? Stream.of(sizes.group(1).split(",", -1)).map(Integer::valueOf).toList() : List.of(), (type.length() - element.length()) / 2);
+    return new ColumnType(
+        bare(element),
+        bare(column.type()),
+        sizes.find()
+            ? Stream.of(sizes.group(1).split(",", -1)).map(Integer::valueOf).toList()
+            : List.of(),
+        (type.length() - element.length()) / 2);
   }
 
   int size(int otherwise) {
@@ -22,7 +37,9 @@ record ColumnType(String name, String own, List<Integer> sizes, int dimensions) 
 
   /// An array of arrays is one of their texts.
   FieldType wrap(Function<ColumnType, FieldType> scalar) {
-    return dimensions == 0 ? scalar.apply(this) : FieldType.arrayOf(dimensions == 1 ? scalar.apply(this) : FieldType.STRING);
+    return dimensions == 0
+        ? scalar.apply(this)
+        : FieldType.arrayOf(dimensions == 1 ? scalar.apply(this) : FieldType.STRING);
   }
 
   /// A decimal's digits as a number in two's complement, with the fewest bytes.
@@ -31,8 +48,15 @@ record ColumnType(String name, String own, List<Integer> sizes, int dimensions) 
       if (text[end - 1] > '9') {
         return false; // NaN, or an infinity.
       }
-      if (end - start > LONG_DIGITS || scale <= 0 || end - start <= scale || text[end - scale - 1] != '.') {
-        return out.bytes(new BigDecimal(FieldType.ascii(text, start, end)).setScale(scale, RoundingMode.UNNECESSARY).unscaledValue().toByteArray());
+      if (end - start > LONG_DIGITS
+          || scale <= 0
+          || end - start <= scale
+          || text[end - scale - 1] != '.') {
+        return out.bytes(
+            new BigDecimal(FieldType.ascii(text, start, end))
+                .setScale(scale, RoundingMode.UNNECESSARY)
+                .unscaledValue()
+                .toByteArray());
       }
       long value = 0;
       for (int at = start; at < end; at++) {

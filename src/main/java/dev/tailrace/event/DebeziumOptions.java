@@ -1,22 +1,64 @@
 package dev.tailrace.event;
 
+import dev.tailrace.settings.Settings;
+
 /// A group's `debezium` block.
 ///
 /// @param name the connector's `topic.prefix`, or empty for the source's name
 /// @param placeholder stands for a string or bytes that the log does not hold
-record DebeziumOptions(String name, Decimals decimals, Times times, Binary binary, Intervals intervals, Unsigned unsigned, String placeholder, boolean keySchema, boolean valueSchema) {
-  enum Decimals { PRECISE, DOUBLE, STRING }
+record DebeziumOptions(
+    String name,
+    Decimals decimals,
+    Times times,
+    Binary binary,
+    Intervals intervals,
+    Unsigned unsigned,
+    String placeholder,
+    boolean keySchema,
+    boolean valueSchema) {
+  enum Decimals {
+    PRECISE,
+    DOUBLE,
+    STRING
+  }
 
-  enum Times { ADAPTIVE, ADAPTIVE_TIME_MICROSECONDS, CONNECT, ISOSTRING, MICROSECONDS, NANOSECONDS }
+  enum Times {
+    ADAPTIVE,
+    ADAPTIVE_TIME_MICROSECONDS,
+    CONNECT,
+    ISOSTRING,
+    MICROSECONDS,
+    NANOSECONDS
+  }
 
-  enum Binary { BYTES, BASE64, BASE64_URL_SAFE, HEX }
+  enum Binary {
+    BYTES,
+    BASE64,
+    BASE64_URL_SAFE,
+    HEX
+  }
 
-  enum Intervals { NUMERIC, STRING }
+  enum Intervals {
+    NUMERIC,
+    STRING
+  }
 
-  enum Unsigned { LONG, PRECISE }
+  enum Unsigned {
+    LONG,
+    PRECISE
+  }
 
   static DebeziumOptions read(Settings block) {
-    block.allowOnly("name", "decimals", "times", "binary", "intervals", "unsigned", "placeholder", "key-schema", "value-schema");
+    block.allowOnly(
+        "name",
+        "decimals",
+        "times",
+        "binary",
+        "intervals",
+        "unsigned",
+        "placeholder",
+        "key-schema",
+        "value-schema");
     return new DebeziumOptions(
         block.get("name").text(""),
         block.get("decimals").choice(Decimals.PRECISE),

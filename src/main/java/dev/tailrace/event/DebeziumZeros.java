@@ -10,7 +10,8 @@ final class DebeziumZeros {
       case INT16, INT32, INT64 -> out.whole(0);
       case FLOAT -> out.single(0);
       case DOUBLE -> out.real(0);
-      case STRING -> out.text(type.name().endsWith("ZonedTimestamp") ? "1970-01-01T00:00:00.000000Z" : "");
+      case STRING ->
+          out.text(type.name().endsWith("ZonedTimestamp") ? "1970-01-01T00:00:00.000000Z" : "");
       case BYTES -> out.bytes(new byte[type.name().endsWith("Decimal") ? 1 : 0]);
       case ARRAY -> {
         out.startArray();

@@ -24,8 +24,12 @@ public record EncodedEvent(
   /// A CloudEvents attribute, without any protocol's prefix, and its value in UTF-8.
   public record Attribute(String name, byte[] value) {}
 
-/// Kafka's record with a key and no value.
-static EncodedEvent tombstone(TableName table, byte @Nullable [] key) { return new EncodedEvent(table, key, false, false, List.of(), "", new byte[0]); }
+  /// Kafka's record with a key and no value.
+  static EncodedEvent tombstone(TableName table, byte @Nullable [] key) {
+    return new EncodedEvent(table, key, false, false, List.of(), "", new byte[0]);
+  }
 
-public boolean isTombstone() { return contentType.isEmpty(); }
+  public boolean isTombstone() {
+    return contentType.isEmpty();
+  }
 }

@@ -65,8 +65,10 @@ sealed interface Encoder {
     private final JsonBuffer out = new JsonBuffer();
     private final JsonData data = new JsonData(out);
 
-    
-@SuppressWarnings("EnumOrdinal") static List<Attribute> attributes(ChangeEvent event, @Nullable Segment segment,  JsonBuffer out) { Extensions extensions = event.table.options.extensions;
+    @SuppressWarnings("EnumOrdinal")
+    static List<Attribute> attributes(
+        ChangeEvent event, @Nullable Segment segment, JsonBuffer out) {
+      Extensions extensions = event.table.options.extensions;
       var attributes = new ArrayList<Attribute>();
       attributes.add(VERSION);
       attributes.add(new Attribute("id", event.writeId(out, segment).take()));
@@ -79,9 +81,13 @@ sealed interface Encoder {
       if (!extensions.replacePartitionKey && event.keyOf(segment) instanceof byte[] key) {
         attributes.add(new Attribute(ChangeEvent.PARTITION_KEY, key));
       }
-      attributes.addAll(extensions.attributes); return attributes; }
+      attributes.addAll(extensions.attributes);
+      return attributes;
+    }
 
-@Override public EncodedEvent encode(ChangeEvent event, @Nullable Segment segment) { List<Attribute> attributes = attributes(event, segment, out);
+    @Override
+    public EncodedEvent encode(ChangeEvent event, @Nullable Segment segment) {
+      List<Attribute> attributes = attributes(event, segment, out);
       if (segment == null) {
         return message(event, null, attributes, ChangeEvent.DATA_CONTENT_TYPE, data(event));
       }

@@ -1,6 +1,7 @@
 package dev.tailrace.event;
 
 import dev.tailrace.event.FieldType.Member;
+import java.util.List;
 
 /// A record whose first two members are the old row and the new.
 sealed interface Envelope permits Envelope.Native, DebeziumEnvelope {
@@ -16,7 +17,11 @@ sealed interface Envelope permits Envelope.Native, DebeziumEnvelope {
     private static final Member ORDINAL = FieldType.INT64.required("ordinal");
 
     Native(String prefix, FieldType row) {
-      this(FieldType.struct(prefix + "Change", List.of(row.optional("before"), row.optional("after"), OPERATION, TRANSACTION, ORDINAL)));
+      this(
+          FieldType.struct(
+              prefix + "Change",
+              List.of(
+                  row.optional("before"), row.optional("after"), OPERATION, TRANSACTION, ORDINAL)));
     }
 
     @Override

@@ -4,7 +4,6 @@ import dev.tailrace.change.Change;
 import dev.tailrace.change.ChangeBatch;
 import dev.tailrace.change.TableName;
 import dev.tailrace.change.TableSchema;
-import java.net.URI;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Iterator;
@@ -12,6 +11,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import org.jspecify.annotations.Nullable;
 
 /// Turns one group's changes into events. It may be used from any thread.
 public final class EventConverter {
@@ -22,7 +22,8 @@ public final class EventConverter {
   private final EventOptions options;
   private final Map<Long, TableTemplate> tables = new ConcurrentHashMap<>();
 
-  public EventConverter(Provenance provenance, EventOptions options) { this.provenance = provenance;
+  public EventConverter(Provenance provenance, EventOptions options) {
+    this.provenance = provenance;
     this.options = options;
   }
 
@@ -71,7 +72,9 @@ public final class EventConverter {
           case STRUCTURED -> new Encoder.Structured(options.format.open());
           case BINARY -> new Encoder.Binary();
         };
-    private final @Nullable RecordEncoder records = options.records == null ? null : new RecordEncoder(options.records); private Iterator<EncodedEvent> segments = Collections.emptyIterator();
+    private final @Nullable RecordEncoder records =
+        options.records == null ? null : new RecordEncoder(options.records);
+    private Iterator<EncodedEvent> segments = Collections.emptyIterator();
     private int next;
 
     Runs(List<ChangeEvent> events) {
@@ -93,8 +96,10 @@ public final class EventConverter {
     }
 
     private EncodedEvent firstMessage(ChangeEvent event) {
-      if (records != null) { return records.encode(event); }
-if (event.table.ownEvents) {
+      if (records != null) {
+        return records.encode(event);
+      }
+      if (event.table.ownEvents) {
         return OwnEventEncoder.encode(event);
       }
       EncodedEvent whole = encoder.encode(event, null);

@@ -4,6 +4,7 @@ import dev.tailrace.change.Failure;
 import dev.tailrace.settings.Settings;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /// How a group's changes are written as events.
@@ -20,7 +21,11 @@ public final class EventOptions {
           "max-message-kb",
           "first-segment",
           "on-truncate",
-          "outbox", "messages", "debezium", "flat", "registry");
+          "outbox",
+          "messages",
+          "debezium",
+          "flat",
+          "registry");
 
   // The default and the bounds of SQL Server's @max_message_size_kb.
   private static final int DEFAULT_KB = 256;
@@ -35,7 +40,8 @@ public final class EventOptions {
   final Format format;
   final Partitioning partitioning;
   final Extensions extensions;
-  final @Nullable Outbox outbox; final @Nullable RecordOptions records;
+  final @Nullable Outbox outbox;
+  final @Nullable RecordOptions records;
 
   /// The size above which an event is split, or 0 if none is.
   final int messageBytes;
@@ -55,7 +61,10 @@ public final class EventOptions {
       int firstSegment,
       OnTruncate onTruncate,
       @Nullable Outbox outbox,
-      @Nullable RecordOptions records, Extensions extensions) { this.records = records; this.outbox = outbox;
+      @Nullable RecordOptions records,
+      Extensions extensions) {
+    this.records = records;
+    this.outbox = outbox;
     this.format = format;
     this.mode = mode;
     this.partitioning = partitioning;
@@ -66,10 +75,12 @@ public final class EventOptions {
   }
 
   /// @param maxEventBytes the destination's limit, or 0 if it has no known one
-  public static EventOptions read(Settings group, int maxEventBytes) { return read(group, maxEventBytes, false); }
+  public static EventOptions read(Settings group, int maxEventBytes) {
+    return read(group, maxEventBytes, false);
+  }
 
-/// @param kafka whether the destination has Kafka's keys and tombstones
-public static EventOptions read(Settings group, int maxEventBytes, boolean kafka) {
+  /// @param kafka whether the destination has Kafka's keys and tombstones
+  public static EventOptions read(Settings group, int maxEventBytes, boolean kafka) {
     Format format = group.get("format").choice(Format.JSON);
     Mode mode = group.get("mode").choice(Mode.STRUCTURED);
     if (mode == Mode.BINARY && format != Format.JSON) {
@@ -99,7 +110,9 @@ public static EventOptions read(Settings group, int maxEventBytes, boolean kafka
         maxEventBytes > 0 ? Math.min(chosen, maxEventBytes) : chosen,
         (int) group.get("first-segment").number(0, 0, 1),
         group.get("on-truncate").choice(format.isCes() ? OnTruncate.STOP : OnTruncate.SEND),
-        outbox, RecordOptions.read(group, format, kafka), Extensions.NONE);
+        outbox,
+        RecordOptions.read(group, format, kafka),
+        Extensions.NONE);
   }
 
   /// The same, with extension attributes that are added to every event, or replace its own.
@@ -121,13 +134,21 @@ public static EventOptions read(Settings group, int maxEventBytes, boolean kafka
         messageBytes,
         firstSegment,
         onTruncate,
-        outbox, records, extensions.with(added));
+        outbox,
+        records,
+        extensions.with(added));
   }
 
   /// The name of the registry's credential, if there is one.
-public Stream<String> credentials() { return records != null && records.registry() instanceof SchemaRegistry registry && registry.credential != null ? Stream.of(registry.credential) : Stream.empty(); }
+  public Stream<String> credentials() {
+    return records != null
+            && records.registry() instanceof SchemaRegistry registry
+            && registry.credential != null
+        ? Stream.of(registry.credential)
+        : Stream.empty();
+  }
 
-public Mode mode() {
+  public Mode mode() {
     return mode;
   }
 

@@ -1,11 +1,33 @@
 package dev.tailrace.event;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+
 /// A type in a record that has a schema: Kafka Connect's or Avro's.
 ///
 /// @param name a struct's, or else that of a logical type, or empty
 /// @param members a struct's, or an array's one
-record FieldType(Kind kind, String name, Map<String, String> parameters, List<Member> members, Conversion conversion) {
-  enum Kind { BOOLEAN, INT16, INT32, INT64, FLOAT, DOUBLE, STRING, BYTES, ARRAY, STRUCT }
+record FieldType(
+    Kind kind,
+    String name,
+    Map<String, String> parameters,
+    List<Member> members,
+    Conversion conversion) {
+  enum Kind {
+    BOOLEAN,
+    INT16,
+    INT32,
+    INT64,
+    FLOAT,
+    DOUBLE,
+    STRING,
+    BYTES,
+    ARRAY,
+    STRUCT
+  }
 
   /// Writes a value that is given in its native form, without quotes.
   interface Conversion {
@@ -22,14 +44,23 @@ record FieldType(Kind kind, String name, Map<String, String> parameters, List<Me
     }
   }
 
-  static final FieldType BOOLEAN = of(Kind.BOOLEAN, (text, start, _, out) -> out.bool(text[start] == 't' || text[start] == '1'));
+  static final FieldType BOOLEAN =
+      of(Kind.BOOLEAN, (text, start, _, out) -> out.bool(text[start] == 't' || text[start] == '1'));
   static final FieldType INT16 = of(Kind.INT16, FieldType::whole);
   static final FieldType INT32 = of(Kind.INT32, FieldType::whole);
   static final FieldType INT64 = of(Kind.INT64, FieldType::whole);
-  static final FieldType FLOAT = of(Kind.FLOAT, (text, start, end, out) -> out.single(Float.parseFloat(ascii(text, start, end))));
-  static final FieldType DOUBLE = of(Kind.DOUBLE, (text, start, end, out) -> out.real(Double.parseDouble(ascii(text, start, end))));
-  static final FieldType STRING = of(Kind.STRING, (text, start, end, out) -> out.text(text, start, end));
-  static final FieldType BYTES = of(Kind.BYTES, (text, start, end, out) -> out.bytes(Arrays.copyOfRange(text, start, end)));
+  static final FieldType FLOAT =
+      of(
+          Kind.FLOAT,
+          (text, start, end, out) -> out.single(Float.parseFloat(ascii(text, start, end))));
+  static final FieldType DOUBLE =
+      of(
+          Kind.DOUBLE,
+          (text, start, end, out) -> out.real(Double.parseDouble(ascii(text, start, end))));
+  static final FieldType STRING =
+      of(Kind.STRING, (text, start, end, out) -> out.text(text, start, end));
+  static final FieldType BYTES =
+      of(Kind.BYTES, (text, start, end, out) -> out.bytes(Arrays.copyOfRange(text, start, end)));
 
   static FieldType of(Kind kind, Conversion conversion) {
     return new FieldType(kind, "", Map.of(), List.of(), conversion);
@@ -40,7 +71,8 @@ record FieldType(Kind kind, String name, Map<String, String> parameters, List<Me
   }
 
   static FieldType arrayOf(FieldType items) {
-    return new FieldType(Kind.ARRAY, "", Map.of(), List.of(items.optional("item")), (_, _, _, _) -> false);
+    return new FieldType(
+        Kind.ARRAY, "", Map.of(), List.of(items.optional("item")), (_, _, _, _) -> false);
   }
 
   FieldType named(String logical) {

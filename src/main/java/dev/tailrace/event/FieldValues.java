@@ -1,5 +1,9 @@
 package dev.tailrace.event;
 
+import dev.tailrace.change.Row;
+import dev.tailrace.change.ValueCodec;
+import dev.tailrace.change.ValueWriter;
+
 /// Puts a row's values into a [Sink], each as its field's type has it. Not thread-safe.
 final class FieldValues implements ValueWriter {
   private static final byte[] TRUE = JsonData.ascii("true");

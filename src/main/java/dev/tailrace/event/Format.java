@@ -5,7 +5,8 @@ enum Format {
   JSON,
   AVRO,
   CES_JSON,
-  CES_AVRO;
+  CES_AVRO,
+  DEBEZIUM;
 
   /// Whether it is one of SQL Server's change event streaming.
   boolean isCes() {

@@ -1,8 +1,11 @@
 package dev.tailrace.event;
 
 import java.time.DateTimeException;
+import java.time.LocalDate;
+import java.util.Arrays;
 
-/// Reads the native forms of dates and times as counts since 1970 or since midnight, with no object in between.
+/// Reads the native forms of dates and times as counts since 1970 or since midnight, with no object
+/// in between.
 final class IsoTimes {
   static final long SECOND = 1_000_000_000;
   static final long DAY = 86_400 * SECOND;
@@ -36,8 +39,15 @@ final class IsoTimes {
     }
     boolean signed = text[start] < '0';
     try {
-      long days = LocalDate.of(digits(text, signed ? start + 1 : start, dash) * (text[start] == '-' ? -1 : 1), digits(text, dash + 1, dash + 3), digits(text, dash + 4, dash + 6)).toEpochDay();
-      return Math.addExact(Math.multiplyExact(days, DAY / unit), end > dash + 6 ? clock(text, dash + 7, end) / unit : 0);
+      long days =
+          LocalDate.of(
+                  digits(text, signed ? start + 1 : start, dash) * (text[start] == '-' ? -1 : 1),
+                  digits(text, dash + 1, dash + 3),
+                  digits(text, dash + 4, dash + 6))
+              .toEpochDay();
+      return Math.addExact(
+          Math.multiplyExact(days, DAY / unit),
+          end > dash + 6 ? clock(text, dash + 7, end) / unit : 0);
     } catch (DateTimeException | ArithmeticException _) {
       return NONE;
     }
@@ -50,7 +60,12 @@ final class IsoTimes {
     while (text[colon] != ':') {
       colon++;
     }
-    long nanos = ((digits(text, negative ? start + 1 : start, colon) * 60L + digits(text, colon + 1, colon + 3)) * 60 + digits(text, colon + 4, colon + 6)) * SECOND;
+    long nanos =
+        ((digits(text, negative ? start + 1 : start, colon) * 60L
+                        + digits(text, colon + 1, colon + 3))
+                    * 60
+                + digits(text, colon + 4, colon + 6))
+            * SECOND;
     if (colon + 6 < end && text[colon + 6] == '.') {
       long place = SECOND / 10;
       for (int at = colon + 7; at < end && text[at] >= '0' && text[at] <= '9'; at++, place /= 10) {

@@ -150,9 +150,11 @@ final class JsonBuffer {
   }
 
   /// Takes back what was written after that.
-void cutTo(int earlier) { size = earlier; }
+  void cutTo(int earlier) {
+    size = earlier;
+  }
 
-int size() {
+  int size() {
     return size;
   }
 

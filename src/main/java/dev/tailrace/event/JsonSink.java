@@ -1,5 +1,13 @@
 package dev.tailrace.event;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.fasterxml.jackson.core.JsonFactory;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.util.Base64;
+
 /// Writes a record as Kafka Connect's `JsonConverter` does.
 final class JsonSink implements Sink {
   private static final JsonFactory JACKSON = new JsonFactory();

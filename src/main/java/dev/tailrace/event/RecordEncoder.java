@@ -1,8 +1,20 @@
 package dev.tailrace.event;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
+import dev.tailrace.change.Column;
+import dev.tailrace.change.Failure;
+import dev.tailrace.change.Operation;
+import dev.tailrace.change.Row;
+import dev.tailrace.change.TableName;
 import dev.tailrace.event.EncodedEvent.Attribute;
 import dev.tailrace.event.FieldType.Member;
 import dev.tailrace.event.RecordOptions.Flat;
+import java.util.BitSet;
+import java.util.List;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /// Lays changes into plain records. It reuses its buffers, so it serves one thread.
 final class RecordEncoder {
@@ -36,11 +48,15 @@ final class RecordEncoder {
     Operation operation = event.change.operation();
     byte[] key = key(event, table);
     if (options.flat() != Flat.NO && operation == Operation.TRUNCATE) {
-      throw Failure.refused("Cannot send a TRUNCATE of %s as flat rows.\nEmpty the sink's table, and leave truncate out of the group's operations.".formatted(name));
+      throw Failure.refused(
+          "Cannot send a TRUNCATE of %s as flat rows.\nEmpty the sink's table, and leave truncate out of the group's operations."
+              .formatted(name));
     }
     if (options.flat() == Flat.ROWS && operation == Operation.DELETE) {
       if (!event.endsKey()) {
-        throw Failure.refused("Cannot send a DELETE from %s as a tombstone, since no key names its row.\nWrite flat: marked.".formatted(name));
+        throw Failure.refused(
+            "Cannot send a DELETE from %s as a tombstone, since no key names its row.\nWrite flat: marked."
+                .formatted(name));
       }
       return EncodedEvent.tombstone(name, key);
     }
@@ -49,7 +65,16 @@ final class RecordEncoder {
       Row before = event.change.before();
       List<Member> members = table.envelope.type().members();
       out.open();
-      row(event, table, debezium != null && operation == Operation.UPDATE && before != null && isOnlyAKey(event, before) ? null : before, out.member(members.get(0)));
+      row(
+          event,
+          table,
+          debezium != null
+                  && operation == Operation.UPDATE
+                  && before != null
+                  && isOnlyAKey(event, before)
+              ? null
+              : before,
+          out.member(members.get(0)));
       if (event.change.after() != null) {
         unavailable.clear();
       }
@@ -60,7 +85,14 @@ final class RecordEncoder {
       row(event, table, event.row(), out);
     }
     byte[] body = end(table.valueStart);
-    return new EncodedEvent(name, key, event.isBarrier(), event.endsKey(), headers(event), avro ? CesAvroFormat.CONTENT_TYPE : ChangeEvent.DATA_CONTENT_TYPE, body);
+    return new EncodedEvent(
+        name,
+        key,
+        event.isBarrier(),
+        event.endsKey(),
+        headers(event),
+        avro ? CesAvroFormat.CONTENT_TYPE : ChangeEvent.DATA_CONTENT_TYPE,
+        body);
   }
 
   private byte @Nullable [] key(ChangeEvent event, RecordTable table) {
@@ -77,8 +109,11 @@ final class RecordEncoder {
       if (debezium == null && !avro) {
         keyOut.member(table.key.get(at));
         row.write(column, event.table.codecs[column], nativeValues);
-      } else if (!row.hasValue(column) || !keyValues.write(table.key.get(at), row, column, event.table.codecs[column])) {
-        throw Failure.refused("The key %s has a value that its type in this format lacks.\nChoose another format, or another partition-by.".formatted(new String(requireNonNull(event.key), UTF_8)));
+      } else if (!row.hasValue(column)
+          || !keyValues.write(table.key.get(at), row, column, event.table.codecs[column])) {
+        throw Failure.refused(
+            "The key %s has a value that its type in this format lacks.\nChoose another format, or another partition-by."
+                .formatted(new String(requireNonNull(event.key), UTF_8)));
       }
     }
     keyOut.close();
@@ -102,16 +137,21 @@ final class RecordEncoder {
         unavailable.set(column, !row.isAvailable(column));
       } else if (!known || !values.write(member, row, column, event.table.codecs[column])) {
         unavailable.set(column);
-        standIn(member, event.table.schema.columns().get(column), !known && row.equals(event.change.after()));
+        standIn(
+            member,
+            event.table.schema.columns().get(column),
+            !known && row.equals(event.change.after()));
       }
     }
     if (options.flat() == Flat.MARKED) {
-      out.member(RecordTable.DELETED).text(Boolean.toString(event.change.operation() == Operation.DELETE));
+      out.member(RecordTable.DELETED)
+          .text(Boolean.toString(event.change.operation() == Operation.DELETE));
     }
     out.close();
   }
 
-  /// Debezium has a placeholder for a large value that an update left alone, and zeros where null is ruled out.
+  /// Debezium has a placeholder for a large value that an update left alone, and zeros where null
+  /// is ruled out.
   private void standIn(Member member, Column column, boolean leftAlone) {
     out.member(member);
     FieldType type = member.type();
@@ -140,13 +180,18 @@ final class RecordEncoder {
   }
 
   private List<Attribute> headers(ChangeEvent event) {
-    List<Attribute> own = debezium == null ? Encoder.Binary.attributes(event, null, buffer) : event.table.options.extensions.attributes;
+    List<Attribute> own =
+        debezium == null
+            ? Encoder.Binary.attributes(event, null, buffer)
+            : event.table.options.extensions.attributes;
     if (unavailable.isEmpty()) {
       return own;
     }
     buffer.raw('[');
     unavailable.stream().forEach(column -> event.table.writeName(buffer.separator(), column));
     unavailable.clear();
-    return Stream.concat(own.stream(), Stream.of(new Attribute(UNAVAILABLE, buffer.raw(']').take()))).toList();
+    return Stream.concat(
+            own.stream(), Stream.of(new Attribute(UNAVAILABLE, buffer.raw(']').take())))
+        .toList();
   }
 }

@@ -1,7 +1,9 @@
 package dev.tailrace.event;
 
-/// Takes a record, a member at a time and in the order of its schema. A method that writes a value returns
-/// true, as a [FieldType.Conversion] does. Not thread-safe.
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+/// Takes a record, a member at a time and in the order of its schema. A method that writes a value
+/// returns true, as a [FieldType.Conversion] does. Not thread-safe.
 sealed interface Sink permits JsonSink, AvroSink {
   /// Says what the next value is.
   Sink member(FieldType.Member member);

@@ -41,8 +41,10 @@ final class TableTemplate {
 
   private final @Nullable RecordTable records;
 
-TableTemplate(Provenance provenance, TableSchema schema, EventOptions options) { URI database = provenance.database();
- this.records = options.records == null ? null : new RecordTable(schema, options.records, provenance);
+  TableTemplate(Provenance provenance, TableSchema schema, EventOptions options) {
+    URI database = provenance.database();
+    this.records =
+        options.records == null ? null : new RecordTable(schema, options.records, provenance);
     var json = new JsonBuffer();
     List<Column> columns = schema.columns();
     TableName table = schema.name();
@@ -75,9 +77,11 @@ TableTemplate(Provenance provenance, TableSchema schema, EventOptions options) {
     this.schemaJson = json.raw("]}").take();
   }
 
-  RecordTable records() { return requireNonNull(records, "The group sends CloudEvents."); }
+  RecordTable records() {
+    return requireNonNull(records, "The group sends CloudEvents.");
+  }
 
-CesTable ces() {
+  CesTable ces() {
     return requireNonNull(ces, "The group's format is not one of CES.");
   }
 

@@ -85,7 +85,8 @@ public record GroupDefinition(
     TableSelection tables = tables(settings);
 
     Destination destination = Destinations.read(name, settings);
-    EventOptions events = EventOptions.read(settings, destination.maxEventBytes(), destination.topic().isPresent());
+    EventOptions events =
+        EventOptions.read(settings, destination.maxEventBytes(), destination.topic().isPresent());
     Settings credential = settings.get("credential");
     return new GroupDefinition(
         name,
@@ -147,7 +148,9 @@ public record GroupDefinition(
 
   /// The names of all the credentials that it uses.
   Set<String> credentials() {
-    return Stream.of(Stream.ofNullable(credential), shape.credentials().stream(), events.credentials()).flatMap(names -> names)
+    return Stream.of(
+            Stream.ofNullable(credential), shape.credentials().stream(), events.credentials())
+        .flatMap(names -> names)
         .collect(Collectors.toSet());
   }
 
@@ -160,5 +163,8 @@ public record GroupDefinition(
             .toList());
   }
 
-boolean hasTopicEach() { return destination.topic().orElse("").contains("{table}") || (listed().size() == 1 && !listed().getFirst().hasWildcard()); }
+  boolean hasTopicEach() {
+    return destination.topic().orElse("").contains("{table}")
+        || (listed().size() == 1 && !listed().getFirst().hasWildcard());
+  }
 }

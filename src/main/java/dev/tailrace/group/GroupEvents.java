@@ -1,12 +1,13 @@
 package dev.tailrace.group;
 
+import dev.tailrace.capture.Capture;
 import dev.tailrace.change.ChangeBatch;
 import dev.tailrace.change.Credentials;
 import dev.tailrace.change.TableName;
 import dev.tailrace.event.EncodedEvent;
 import dev.tailrace.event.EventBatch;
 import dev.tailrace.event.EventConverter;
-import java.net.URI;
+import dev.tailrace.event.Provenance;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Set;
@@ -15,8 +16,18 @@ import java.util.Set;
 record GroupEvents(GroupDefinition group, EventConverter converter, Credentials credentials) {
 
   GroupEvents(GroupDefinition group, Capture source, Credentials credentials) {
- this(group, new EventConverter(new Provenance(source.address(), source.definition().name(), source.definition().url().scheme(), credentials,
-   table -> table.fill(group.destination().topic().orElse("")), group.hasTopicEach()), group.events()), credentials);
+    this(
+        group,
+        new EventConverter(
+            new Provenance(
+                source.address(),
+                source.definition().name(),
+                source.definition().url().scheme(),
+                credentials,
+                table -> table.fill(group.destination().topic().orElse("")),
+                group.hasTopicEach()),
+            group.events()),
+        credentials);
   }
 
   EventBatch of(ChangeBatch batch) {

@@ -48,8 +48,6 @@ public final class PortableType implements ValueCodec {
     return BY_NAME.computeIfAbsent(name, _ -> new PortableType(name, PostgresCodecs.named(name)));
   }
 
-  
-
   /// A row as PostgreSQL can hold it, with `-infinity` for a zero date. A value that it cannot
   /// hold, such as U+0000 or the 31st of February, is unavailable.
   public static Row atHome(Row row, TableSchema table) {
@@ -73,9 +71,13 @@ public final class PortableType implements ValueCodec {
     return row.copy(IntStream.range(0, columns.size()).toArray(), replaced);
   }
 
-  @Override public String postgresType() { return name; }
+  @Override
+  public String postgresType() {
+    return name;
+  }
 
-@Override public void write(byte[] bytes, int start, int end, ValueWriter out) {
+  @Override
+  public void write(byte[] bytes, int start, int end, ValueWriter out) {
     codec.write(bytes, start, end, out);
   }
 

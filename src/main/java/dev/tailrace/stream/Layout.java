@@ -2,7 +2,6 @@ package dev.tailrace.stream;
 
 import dev.tailrace.change.Column;
 import dev.tailrace.change.TableSchema;
-import dev.tailrace.source.PortableType;
 import io.vertx.core.json.JsonObject;
 import java.util.List;
 import java.util.UUID;

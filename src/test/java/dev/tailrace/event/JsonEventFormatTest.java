@@ -22,7 +22,9 @@ import net.jqwik.api.constraints.LongRange;
 class JsonEventFormatTest {
 
   private final EventConverter converter =
-      new EventConverter(Provenance.of(URI.create("sql://db1/shop")), EventOptions.read(new Settings(Json.parse("{}")), 0));
+      new EventConverter(
+          Provenance.of(URI.create("sql://db1/shop")),
+          EventOptions.read(new Settings(Json.parse("{}")), 0));
 
   @Provide
   Arbitrary<String> text() {

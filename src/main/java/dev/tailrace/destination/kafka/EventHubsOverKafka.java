@@ -12,6 +12,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Optional;
 import org.apache.kafka.common.security.plain.PlainLoginModule;
 import org.jspecify.annotations.Nullable;
 
@@ -69,9 +70,13 @@ public final class EventHubsOverKafka implements Destination {
     return KafkaChannel.open(route, settings(terms.credential()), terms);
   }
 
-  @Override public Optional<String> topic() { return Optional.of(route.topic().text()); }
+  @Override
+  public Optional<String> topic() {
+    return Optional.of(route.topic().text());
+  }
 
-@Override public Uni<Void> check(Channel.Terms terms) {
+  @Override
+  public Uni<Void> check(Channel.Terms terms) {
     return KafkaChannel.check(route, settings(terms.credential()));
   }
 

@@ -7,6 +7,7 @@ import dev.tailrace.destination.Destination;
 import dev.tailrace.settings.Settings;
 import io.smallrye.mutiny.Uni;
 import java.util.Map;
+import java.util.Optional;
 import java.util.StringJoiner;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -39,7 +40,9 @@ public final class KafkaDestination implements Destination {
             group,
             "Kafka at " + address.brokers(),
             address.topic(),
-            TopicOptions.read(settings.get("topic"), settings.get("format").text("").equalsIgnoreCase("debezium")),
+            TopicOptions.read(
+                settings.get("topic"),
+                settings.get("format").text("").equalsIgnoreCase("debezium")),
             SIZE_MEND,
             new Standing());
   }
@@ -49,9 +52,13 @@ public final class KafkaDestination implements Destination {
     return KafkaChannel.open(route, producer.with(login.properties(terms.credential())), terms);
   }
 
-  @Override public Optional<String> topic() { return Optional.of(route.topic().text()); }
+  @Override
+  public Optional<String> topic() {
+    return Optional.of(route.topic().text());
+  }
 
-@Override public Uni<Void> check(Channel.Terms terms) {
+  @Override
+  public Uni<Void> check(Channel.Terms terms) {
     return KafkaChannel.check(route, producer.with(login.properties(terms.credential())));
   }
 

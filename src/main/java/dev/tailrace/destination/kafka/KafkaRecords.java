@@ -32,8 +32,10 @@ final class KafkaRecords {
   /// @param partition null to leave it to the key
   @SuppressWarnings("NullAway")
   ProducerRecord<byte[], byte[]> of(EncodedEvent event, @Nullable Integer partition) {
-    if (event.isTombstone()) { return tombstoneOf(event); }
-List<Header> headers =
+    if (event.isTombstone()) {
+      return tombstoneOf(event);
+    }
+    List<Header> headers =
         contentTypes.computeIfAbsent(
             event.contentType(),
             type -> List.of(new RecordHeader("content-type", type.getBytes(UTF_8))));

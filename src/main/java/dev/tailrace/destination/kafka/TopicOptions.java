@@ -18,7 +18,7 @@ record TopicOptions(
   private static final int MAX_PARTITIONS = 10_000;
 
   /// @param tombstones the default, which is the format's
-static TopicOptions read(Settings block, boolean tombstones) {
+  static TopicOptions read(Settings block, boolean tombstones) {
     block.allowOnly("create", "partitions", "replication", "tombstones");
     boolean create = block.get("create").flag(true);
     return new TopicOptions(

@@ -73,7 +73,7 @@ final class TransactionDecoder implements BinlogReader.Sink {
 
   @Override
   public void commit(long id, long micros, @Nullable String gtid, @Nullable HeldEvents events) {
-    transaction = relay.begin(id, micros);
+    transaction = gtid == null ? relay.begin(id, micros) : relay.begin(id, micros).at(gtid);
     place = gtid == null ? "a transaction" : "the transaction " + gtid;
     ordinal = 0;
     mapped.clear();

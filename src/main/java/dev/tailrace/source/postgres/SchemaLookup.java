@@ -92,7 +92,8 @@ final class SchemaLookup {
       List<String> names,
       List<Integer> numbers,
       List<@Nullable String> fillings,
-      List<Boolean> required, List<String> computed) {}
+      List<Boolean> required,
+      List<String> computed) {}
 
   private final Sql sql;
   private final TableRegistry registry;
@@ -160,7 +161,8 @@ final class SchemaLookup {
                     List.of(row.getArrayOfStrings(7)),
                     List.of(row.getArrayOfIntegers(8)),
                     Arrays.asList(row.getArrayOfStrings(9)),
-                    List.of(row.getArrayOfBooleans(10)), List.of(row.getArrayOfStrings(11))),
+                    List.of(row.getArrayOfBooleans(10)),
+                    List.of(row.getArrayOfStrings(11))),
             ids)
         .map(rows -> rows.stream().collect(Collectors.toMap(Facts::id, facts -> facts)));
   }
@@ -188,7 +190,8 @@ final class SchemaLookup {
                   current ? facts.numbers().get(at) : 0,
                   true,
                   facts.fillings().get(at),
-                  facts.required().get(at), facts.computed().contains(attribute.name())));
+                  facts.required().get(at),
+                  facts.computed().contains(attribute.name())));
     }
     for (int i = 0; facts != null && i < facts.generated().size(); i++) {
       if (!names.contains(facts.generated().get(i))) {

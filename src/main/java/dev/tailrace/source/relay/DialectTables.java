@@ -88,9 +88,8 @@ public final class DialectTables implements Tables {
       dialect.begin();
       begun = true;
     }
-    var fetch =
-        new RowFetch(
-            dialect, tableOf(table), condition == null ? List.of() : List.of(condition), "", 0);
+    List<String> conditions = condition == null ? List.of() : List.of(condition);
+    var fetch = new RowFetch(dialect, tableOf(table), conditions, "", 0);
     while (fetch.next() instanceof TableReader.Rows rows) {
       sink.accept(rows);
     }

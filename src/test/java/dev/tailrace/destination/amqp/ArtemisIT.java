@@ -13,6 +13,7 @@ import dev.tailrace.destination.Destination;
 import dev.tailrace.event.EncodedEvent;
 import dev.tailrace.event.EventConverter;
 import dev.tailrace.event.EventOptions;
+import dev.tailrace.event.Provenance;
 import dev.tailrace.testing.ArtemisBroker;
 import dev.tailrace.testing.Changes;
 import dev.tailrace.testing.Json;
@@ -45,7 +46,9 @@ class ArtemisIT extends AmqpScenario {
     Channel channel = open(broker.url(queue));
     for (String mode : List.of("structured", "binary")) {
       var converter =
-          new EventConverter(Provenance.of(URI.create("sql://db/shop")), EventOptions.read(settings(Map.of("mode", mode)), 0));
+          new EventConverter(
+              Provenance.of(URI.create("sql://db/shop")),
+              EventOptions.read(settings(Map.of("mode", mode)), 0));
       channel
           .send(converter.toEvents(Changes.batch(Changes.insert(Changes.table(1, "orders"), 5, 1))))
           .await()

@@ -19,6 +19,7 @@ import dev.tailrace.change.Transaction;
 import dev.tailrace.change.ValueCodec;
 import dev.tailrace.event.EventConverter;
 import dev.tailrace.event.EventOptions;
+import dev.tailrace.event.Provenance;
 import dev.tailrace.settings.Settings;
 import dev.tailrace.testing.Changes;
 import dev.tailrace.testing.Json;
@@ -89,7 +90,8 @@ record Table(TableSchema schema) {
 
   static List<JsonNode> events(Shape shape, Change... changes) {
     var converter =
-        new EventConverter(Provenance.of(URI.create("sql://db/shop")), EventOptions.read(settings("{}"), 0));
+        new EventConverter(
+            Provenance.of(URI.create("sql://db/shop")), EventOptions.read(settings("{}"), 0));
     var events = new ArrayList<JsonNode>();
     converter
         .toEvents(shape.apply(Changes.batch(changes), CREDENTIALS))

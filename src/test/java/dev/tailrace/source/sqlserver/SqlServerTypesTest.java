@@ -4,9 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_16LE;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.tailrace.change.Column;
 import dev.tailrace.change.TableName;
-import dev.tailrace.source.PortableType;
 import dev.tailrace.source.relay.RowText;
 import io.vertx.core.buffer.Buffer;
 import java.math.BigDecimal;
@@ -40,8 +38,7 @@ class SqlServerTypesTest {
   void keepsASeventhDigitFromPostgresWhichWouldRoundIt() {
     assertThat(
             Stream.of("datetime2(7)", "datetime2(6)", "decimal(9,2)", "tinyint", "timestamp")
-                .map(type ->
-                    PortableType.atHome(new Column("c", type, SqlServerTypes.portable(type)))))
+                .map(type -> SqlServerTypes.portable(type).postgresType()))
         .containsExactly(
             "text", "timestamp without time zone", "numeric(9,2)", "smallint", "bytea");
   }
