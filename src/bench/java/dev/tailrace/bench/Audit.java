@@ -41,7 +41,7 @@ final class Audit {
     var times = new LongSummaryStatistics();
     topic.forEach(record -> {
       times.accept(record.timestamp());
-      Reader.Event event = reader.parse(Json.parse(record.value()));
+      Form.Event event = reader.parse(record.value());
       counts.merge(event.operation(), 1, Integer::sum);
       long id = event.row().get("id").asLong();
       if (event.operation() == 'D') {

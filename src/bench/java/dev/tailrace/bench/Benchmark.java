@@ -3,6 +3,7 @@ package dev.tailrace.bench;
 import dev.tailrace.testing.KafkaBroker;
 import dev.tailrace.testing.MariaDbServer;
 import dev.tailrace.testing.PostgresServer;
+import dev.tailrace.testing.RegistryStandIn;
 import dev.tailrace.testing.TailraceProcess;
 import dev.tailrace.testing.Topic;
 import java.util.ArrayList;
@@ -107,6 +108,7 @@ public final class Benchmark {
         }
       }
     }
+    System.exit(0); // A registry has a thread of its own.
   }
 
   private static List<Target> targets(KafkaBroker kafka, String names) {
@@ -132,6 +134,23 @@ public final class Benchmark {
       case "debezium" -> new DebeziumReader();
       case "tailrace" -> new TailraceReader(name, TailraceProcess::bareJar, false);
       case "tailrace-tuned" -> new TailraceReader(name, launcher, false);
+      case "exactly-once" -> new TailraceReader(name, launcher, false, "exactly-once: true", null);
+      case "format-debezium" ->
+          new TailraceReader(
+              name,
+              launcher,
+              false,
+              "format: debezium\ntopic: {tombstones: false}",
+              new DebeziumReader());
+      case "registry-avro" -> {
+        var registry = new RegistryStandIn(null);
+        yield new TailraceReader(
+            name,
+            launcher,
+            false,
+            "format: avro\nregistry: {url: '" + registry.server().url("") + "'}",
+            new RegistryForm(registry));
+      }
       case "beside-a-dead-group" -> new TailraceReader(name, launcher, true);
       default -> throw new IllegalArgumentException("Unknown reader " + name);
     };

@@ -4,6 +4,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.github.shyiko.mysql.binlog.event.Event;
 import dev.tailrace.testing.AnyDatabase;
 import dev.tailrace.testing.Debezium;
+import dev.tailrace.testing.Json;
 import dev.tailrace.testing.KafkaBroker;
 import dev.tailrace.testing.TestDatabase;
 import java.time.Instant;
@@ -65,7 +66,8 @@ final class DebeziumReader implements Reader {
   }
 
   @Override
-  public Event parse(JsonNode message) {
+  public Event parse(byte[] value) {
+    JsonNode message = Json.parse(value);
     char operation =
         switch (message.get("op").asText()) {
           case "c", "r" -> 'I';

@@ -1,6 +1,5 @@
 package dev.tailrace.bench;
 
-import dev.tailrace.testing.Json;
 import dev.tailrace.testing.KafkaBroker;
 import dev.tailrace.testing.PostgresServer;
 import dev.tailrace.testing.TestDatabase;
@@ -81,7 +80,7 @@ record Latency(PostgresServer postgres, KafkaBroker kafka, List<Reader> readers,
               reader.name() + " did not deliver row " + ids.nextClearBit(0));
         }
         for (var record : records) {
-          Reader.Event event = reader.parse(Json.parse(record.value()));
+          Form.Event event = reader.parse(record.value());
           int id = event.row().get("id").asInt();
           ids.set(id);
           if (id > WARM_UP) {

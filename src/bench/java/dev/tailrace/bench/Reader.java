@@ -1,25 +1,20 @@
 package dev.tailrace.bench;
 
-import com.fasterxml.jackson.databind.JsonNode;
 import dev.tailrace.testing.AnyDatabase;
 import dev.tailrace.testing.KafkaBroker;
 import dev.tailrace.testing.TestDatabase;
 import dev.tailrace.testing.Topic;
-import java.time.Instant;
 import java.util.Map;
 import java.util.function.Supplier;
 
 /// A program that streams a table's changes to Kafka.
-interface Reader {
+interface Reader extends Form {
 
   enum Goal {
     THROUGHPUT,
     SNAPSHOT,
     LATENCY
   }
-
-  /// @param row the new row, or the old one of a delete
-  record Event(char operation, JsonNode row, Instant committed) {}
 
   /// A reader whose slot exists, so that it will see every change from now on.
   record Prepared(Topic topic, Supplier<ProcessHandle> start) {}
@@ -37,9 +32,4 @@ interface Reader {
       String table,
       String run,
       Goal goal);
-
-  Event parse(JsonNode message);
-
-  /// Whether the reader writes values of this type as Tailrace's documentation describes them.
-  boolean writesPlainly(String type);
 }

@@ -3,6 +3,7 @@ package dev.tailrace.bench;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.github.shyiko.mysql.binlog.event.Event;
 import dev.tailrace.testing.AnyDatabase;
+import dev.tailrace.testing.Json;
 import dev.tailrace.testing.KafkaBroker;
 import dev.tailrace.testing.Machine;
 import dev.tailrace.testing.TailraceProcess;
@@ -16,8 +17,14 @@ import java.util.function.Supplier;
 ///
 /// @param program what starts it
 /// @param deadGroup whether a second group on the table has a broker that is down
-record TailraceReader(String name, Supplier<ProcessBuilder> program, boolean deadGroup)
+/// @param settings the group's further keys
+/// @param form reads its events, if they are not the native ones
+record TailraceReader(
+    String name, Supplier<ProcessBuilder> program, boolean deadGroup, String settings, Form form)
     implements Reader {
+  TailraceReader(String name, Supplier<ProcessBuilder> program, boolean deadGroup) {
+    this(name, program, deadGroup, "", null);
+  }
 
   @Override
   public Prepared prepare(
@@ -34,7 +41,8 @@ record TailraceReader(String name, Supplier<ProcessBuilder> program, boolean dea
                 database.schema() + "." + table,
                 topic.url(),
                 "source: " + run,
-                "snapshot: " + (goal == Goal.SNAPSHOT))
+                "snapshot: " + (goal == Goal.SNAPSHOT),
+                settings)
             + (deadGroup
                 ? "  dead: {source: %s, tables: public.%s, destination: 'kafka://127.0.0.1:%d/dead'}\n"
                     .formatted(run, table, Machine.freePort())
@@ -49,7 +57,11 @@ record TailraceReader(String name, Supplier<ProcessBuilder> program, boolean dea
   }
 
   @Override
-  public Event parse(JsonNode message) {
+  public Event parse(byte[] value) {
+    if (form != null) {
+      return form.parse(value);
+    }
+    JsonNode message = Json.parse(value);
     JsonNode data = message.get("data");
     char operation = data.get("operation").asText().replace("SNAPSHOT", "INSERT").charAt(0);
     return new Event(
@@ -60,6 +72,6 @@ record TailraceReader(String name, Supplier<ProcessBuilder> program, boolean dea
 
   @Override
   public boolean writesPlainly(String type) {
-    return true;
+    return form == null || form.writesPlainly(type);
   }
 }

@@ -11,6 +11,7 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.ToDoubleFunction;
 import java.util.stream.IntStream;
 import org.awaitility.Awaitility;
@@ -71,6 +72,11 @@ record Throughput(PostgresServer postgres, KafkaBroker kafka, List<Reader> reade
                 i -> Usage.cpu(processes.get(i)).minus(before.get(i)).toNanos() / 1e3 / events)
             .toArray();
     double megabytes = Usage.peakMegabytes(reader);
+    // The markers of transactions count as records, so the last events may be still to come.
+    var size = new AtomicLong();
+    Awaitility.await()
+        .pollInterval(Duration.ofMillis(300))
+        .until(() -> size.getAndSet(topic.size()) == size.get());
     reader.destroyForcibly();
     reader.onExit().join();
     Duration elapsed = audit.check(run.reader(), topic);

@@ -4,8 +4,10 @@ import dev.tailrace.change.ChangeBatch;
 import dev.tailrace.change.Checkpoint;
 import dev.tailrace.change.Failure;
 import dev.tailrace.change.TableSelection;
+import dev.tailrace.store.SnapshotStore;
 import io.smallrye.mutiny.Uni;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /// Something that takes a source's changes and makes them durable. No method may block.
 public interface ChangeConsumer {
@@ -38,6 +40,21 @@ public interface ChangeConsumer {
   /// Whether it takes a table of which the log omits some changes.
   default boolean acceptsOmissions() {
     return true;
+  }
+
+  /// Whether it must not be sent a snapshot's rows again after a crash. They would come at new
+  /// positions, so it could not tell.
+  default boolean isExactlyOnce() {
+    return false;
+  }
+
+  /// Asks that the next batch of a snapshot be stored in one transaction with this progress, before
+  /// any of it is sent. Null withdraws that.
+  default void storeWithNextRows(SnapshotStore.@Nullable Progress progress) {}
+
+  /// Whether it holds progress that it has yet to store.
+  default boolean isStoringProgress() {
+    return false;
   }
 
   /// False while it is paused, stopped or failing.

@@ -63,6 +63,10 @@ final class Snapshots {
   /// Sends what can be sent now, and returns the time until the next round.
   Duration round() {
     saveDelivered();
+    // An earlier connection's last chunk would make what is read here out of date.
+    if (fanOut.routes().consumers.values().stream().anyMatch(ChangeConsumer::isStoringProgress)) {
+      return SOON;
+    }
     List<SnapshotStore.Request> pending = desk.store.pending();
     Set<Long> wanted = pending.stream().map(SnapshotStore.Request::id).collect(Collectors.toSet());
     List.copyOf(begun.keySet()).stream().filter(id -> !wanted.contains(id)).forEach(this::forget);
@@ -78,6 +82,9 @@ final class Snapshots {
         } catch (Failure failure) {
           reader.close();
           fail(request, failure);
+          if (consumer(request) instanceof ChangeConsumer consumer && consumer.isExactlyOnce()) {
+            forget(request.id()); // Only the store knows whether its last chunk counts.
+          }
           rest = PATIENCE;
         }
         snapshot.unwatch();
@@ -119,7 +126,8 @@ final class Snapshots {
         splice.mark(reader).get().close();
         caughtUp = true;
       }
-      if (!snapshot.sendChunk(reader)) {
+      if (consumer(snapshot.request) instanceof ChangeConsumer consumer
+          && !snapshot.sendChunk(reader, consumer)) {
         reader.close();
         snapshot.unwatch();
       }

@@ -10,11 +10,13 @@ import dev.tailrace.change.Row;
 import dev.tailrace.change.TableSchema;
 import dev.tailrace.source.TableReader;
 import dev.tailrace.store.SnapshotStore;
+import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.concurrent.locks.LockSupport;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -29,6 +31,7 @@ final class TableSnapshot {
   /// What is read before the log is stopped for it. A chunk is sized to fit.
   private static final long AHEAD_BYTES = 6 << 20;
 
+  private static final Duration POLL = Duration.ofMillis(1);
   private static final int FIRST_ROWS = 500;
   private static final int MAX_ROWS = 50_000;
 
@@ -85,8 +88,9 @@ final class TableSnapshot {
 
   /// Sends the next chunk, once [#isWatched] has said so.
   ///
-  /// @return false, with nothing sent, if too much changed meanwhile
-  boolean sendChunk(TableReader reader) {
+  /// @return false, with nothing sent, if too much changed meanwhile, or the chunk has to be
+  ///   smaller
+  boolean sendChunk(TableReader reader, ChangeConsumer consumer) {
     Unseen unseen = requireNonNull(watch);
     var range =
         new TableReader.Range(request.subscription().tableId(), cursor, request.condition(), limit);
@@ -108,6 +112,11 @@ final class TableSnapshot {
       }
     } while (read != null && bytes < AHEAD_BYTES);
     boolean whole = read == null;
+    boolean atomic = consumer.isExactlyOnce() && scan.isChunk();
+    if (atomic && !whole && limit > 1) {
+      limit = Math.max(1, limit / 4);
+      return false;
+    }
     Supplier<Splice.Stop> reached = splice.mark(reader);
     if (whole) {
       scan.close();
@@ -122,7 +131,8 @@ final class TableSnapshot {
               stop,
               scan.isExact()
                   ? new Amendments(scan.schema(), changes)
-                  : new LatestRows(scan.schema(), changes))
+                  : new LatestRows(scan.schema(), changes),
+              atomic ? consumer : null)
           .send(() -> whole || !ahead.isEmpty() ? ahead.poll() : scan.next());
     }
     if (!whole) {
@@ -146,7 +156,18 @@ final class TableSnapshot {
     private final Amending amendments;
     private long ordinal;
 
-    Chunk(TableReader.Scan scan, Splice.Stop stop, Amending amendments) {
+    /// A consumer that takes the chunk as one batch, and what has been gathered for it.
+    private final @Nullable ChangeConsumer atomic;
+
+    private final List<Change> gathered = new ArrayList<>();
+    private long gatheredBytes;
+
+    Chunk(
+        TableReader.Scan scan,
+        Splice.Stop stop,
+        Amending amendments,
+        @Nullable ChangeConsumer atomic) {
+      this.atomic = atomic;
       this.scan = scan;
       this.stop = stop;
       this.amendments = amendments;
@@ -182,13 +203,35 @@ final class TableSnapshot {
         List<Row> others = amendments.others();
         hand(changes(others, false), others.stream().mapToLong(Row::size).sum());
       }
-      if (!scan.isChunk() || count < limit) {
-        finish();
-        return;
+      boolean last = !scan.isChunk() || count < limit;
+      String next = last ? cursor : scan.cursor();
+      if (atomic != null && !gathered.isEmpty()) {
+        store(atomic, new SnapshotStore.Progress(request.id(), next, rows, estimate, last));
       }
-      cursor = scan.cursor();
-      limit = Math.clamp(count * AHEAD_BYTES * 3 / 4 / bytes, 1, Math.min(MAX_ROWS, 8 * limit));
+      cursor = next;
+      done = last;
+      if (!last) {
+        limit = Math.clamp(count * AHEAD_BYTES * 3 / 4 / bytes, 1, Math.min(MAX_ROWS, 8 * limit));
+      }
       report();
+    }
+
+    /// Returns once the rows are stored, so that no older progress is saved over theirs.
+    private void store(ChangeConsumer consumer, SnapshotStore.Progress progress) {
+      Checkpoint reached;
+      consumer.storeWithNextRows(progress);
+      try {
+        reached = stop.send(consumer.name(), gathered, gatheredBytes, true);
+      } finally {
+        consumer.storeWithNextRows(null);
+      }
+      while (consumer.isStoringProgress() && !Thread.currentThread().isInterrupted()) {
+        LockSupport.parkNanos(POLL.toNanos());
+      }
+      if (consumer.durable().filter(durable -> !reached.isAfter(durable)).isEmpty()) {
+        throw Failure.passing("It goes on once the group can store its events.");
+      }
+      end = null;
     }
 
     /// Without a key, a consumer cannot tell a row that it has from a second one like it.
@@ -213,7 +256,10 @@ final class TableSnapshot {
     }
 
     private void hand(List<Change> changes, long bytes) {
-      if (!changes.isEmpty()) {
+      if (atomic != null) {
+        gathered.addAll(changes);
+        gatheredBytes += bytes;
+      } else if (!changes.isEmpty()) {
         end = stop.send(request.subscription().consumer(), changes, bytes, true);
       }
     }

@@ -141,7 +141,8 @@ final class DiffCommand implements Callable<Integer> {
       throw Failure.invalid(TerminalText.lines(requireNonNull(e.getMessage())));
     } catch (OutOfMemoryError _) {
       // The JVM's own exit code would say that the sides differ.
-      throw Failure.invalid("The rows are too large for the heap.\nRaise -Xmx.");
+      throw Failure.invalid(
+          "The rows are too large for the heap.\nRaise -Xmx in TAILRACE_JAVA_OPTS.");
     }
   }
 

@@ -24,7 +24,13 @@ public interface Channel extends AutoCloseable {
   /// @param setAside whether an event that is refused for good is listed in its batch's receipt
   ///   while the others go on. Otherwise it fails the batch, and no later event with its key is
   ///   sent.
-  record Terms(Vertx vertx, @Nullable Credential credential, boolean setAside) {}
+  /// @param writer for an exactly-once group, a name that each of its owners has, and nobody else
+  record Terms(
+      Vertx vertx, @Nullable Credential credential, boolean setAside, @Nullable String writer) {
+    public Terms(Vertx vertx, @Nullable Credential credential, boolean setAside) {
+      this(vertx, credential, setAside, null);
+    }
+  }
 
   /// Completes when the destination has answered, so that an idle group can report a dead one.
   default Uni<Void> probe() {

@@ -55,7 +55,7 @@ final class ChangeEvents {
     boolean named = IntStream.of(template.key).allMatch(start::isAvailable);
     int megabytes = (change.cutFrom() >> 20) + 1;
     return Failure.refused(
-        "The change to %s in transaction %d takes %d MB, and may take only a tenth of the heap.\nStart Java with -Xmx%dm or more. Nothing has been skipped."
+        "The change to %s in transaction %d takes %d MB, and may take only a tenth of the heap.\nSet TAILRACE_JAVA_OPTS=-Xmx%dm or more. Nothing has been skipped."
             .formatted(
                 new String(template.rowKey(named ? start : null, scratch, values), UTF_8),
                 change.transaction().id(),

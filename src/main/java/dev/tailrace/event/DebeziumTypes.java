@@ -162,7 +162,8 @@ record DebeziumTypes(DebeziumOptions options, String scheme) {
     if (text[end - 1] > '9') {
       return false;
     }
-    var number = new BigDecimal(FieldType.ascii(text, start, end));
+    BigDecimal shortest = new BigDecimal(FieldType.ascii(text, start, end)).stripTrailingZeros();
+    BigDecimal number = shortest.setScale(Math.max(0, shortest.scale()));
     out.open();
     out.member(SCALE).whole(number.scale());
     out.member(VALUE).bytes(number.unscaledValue().toByteArray());

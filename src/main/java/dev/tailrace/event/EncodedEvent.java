@@ -1,5 +1,6 @@
 package dev.tailrace.event;
 
+import dev.tailrace.change.Checkpoint;
 import dev.tailrace.change.TableName;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -11,6 +12,7 @@ import org.jspecify.annotations.Nullable;
 /// @param endsKey whether its key names one row, which no longer exists after this event
 /// @param attributes what goes into headers. In structured mode there are none, but for those that
 ///   `ces-avro` has no field for.
+/// @param place in an exactly-once group, its change's position and commit time
 @SuppressWarnings("ArrayRecordComponent")
 public record EncodedEvent(
     TableName table,
@@ -19,7 +21,18 @@ public record EncodedEvent(
     boolean endsKey,
     List<Attribute> attributes,
     String contentType,
-    byte[] body) {
+    byte[] body,
+    @Nullable Checkpoint place) {
+  public EncodedEvent(
+      TableName table,
+      byte @Nullable [] key,
+      boolean barrier,
+      boolean endsKey,
+      List<Attribute> attributes,
+      String contentType,
+      byte[] body) {
+    this(table, key, barrier, endsKey, attributes, contentType, body, null);
+  }
 
   /// A CloudEvents attribute, without any protocol's prefix, and its value in UTF-8.
   public record Attribute(String name, byte[] value) {}
@@ -31,5 +44,9 @@ public record EncodedEvent(
 
   public boolean isTombstone() {
     return contentType.isEmpty();
+  }
+
+  public EncodedEvent at(Checkpoint where) {
+    return new EncodedEvent(table, key, barrier, endsKey, attributes, contentType, body, where);
   }
 }

@@ -2,6 +2,7 @@ package dev.tailrace.event;
 
 import dev.tailrace.change.Change;
 import dev.tailrace.change.ChangeBatch;
+import dev.tailrace.change.Checkpoint;
 import dev.tailrace.change.TableName;
 import dev.tailrace.change.TableSchema;
 import java.util.ArrayList;
@@ -90,9 +91,15 @@ public final class EventConverter {
     public List<EncodedEvent> next() {
       var run = new ArrayList<EncodedEvent>();
       for (long bytes = 0; bytes < RUN_BYTES && hasNext(); bytes += run.getLast().body().length) {
-        run.add(segments.hasNext() ? segments.next() : firstMessage(events.get(next++)));
+        EncodedEvent message =
+            segments.hasNext() ? segments.next() : firstMessage(events.get(next++));
+        run.add(options.exactlyOnce ? placed(message, events.get(next - 1).change) : message);
       }
       return run;
+    }
+
+    private static EncodedEvent placed(EncodedEvent message, Change change) {
+      return message.at(new Checkpoint(change.position(), change.transaction().commitMicros()));
     }
 
     private EncodedEvent firstMessage(ChangeEvent event) {

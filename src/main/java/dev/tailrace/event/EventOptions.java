@@ -25,7 +25,8 @@ public final class EventOptions {
           "messages",
           "debezium",
           "flat",
-          "registry");
+          "registry",
+          "exactly-once");
 
   // The default and the bounds of SQL Server's @max_message_size_kb.
   private static final int DEFAULT_KB = 256;
@@ -50,6 +51,9 @@ public final class EventOptions {
   /// its builds count from 1, and consumers depend on one or the other.
   final int firstSegment;
 
+  /// Whether events bear their places, by which a destination knows those that it has had.
+  public final boolean exactlyOnce;
+
   private final Mode mode;
   private final OnTruncate onTruncate;
 
@@ -62,7 +66,9 @@ public final class EventOptions {
       OnTruncate onTruncate,
       @Nullable Outbox outbox,
       @Nullable RecordOptions records,
+      boolean exactlyOnce,
       Extensions extensions) {
+    this.exactlyOnce = exactlyOnce;
     this.records = records;
     this.outbox = outbox;
     this.format = format;
@@ -112,6 +118,7 @@ public final class EventOptions {
         group.get("on-truncate").choice(format.isCes() ? OnTruncate.STOP : OnTruncate.SEND),
         outbox,
         RecordOptions.read(group, format, kafka),
+        group.get("exactly-once").flag(false),
         Extensions.NONE);
   }
 
@@ -136,6 +143,7 @@ public final class EventOptions {
         onTruncate,
         outbox,
         records,
+        exactlyOnce,
         extensions.with(added));
   }
 

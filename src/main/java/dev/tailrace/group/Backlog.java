@@ -8,6 +8,7 @@ import dev.tailrace.monitor.GroupStatus;
 import dev.tailrace.store.BacklogStore;
 import dev.tailrace.store.BacklogStore.Size;
 import dev.tailrace.store.BacklogStore.StoredChunk;
+import dev.tailrace.store.SnapshotStore;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.List;
@@ -72,12 +73,12 @@ final class Backlog {
   }
 
   /// Returns false if the budget has no room for it.
-  boolean append(Chunk chunk, long commitMicros) {
+  boolean append(Chunk chunk, long commitMicros, SnapshotStore.@Nullable Progress progress) {
     return chunk.events() == 0
         || withinBudget(
             chunk,
             () -> {
-              lastId = store.append(chunk.events(), commitMicros, chunk.bytes());
+              lastId = store.append(chunk.events(), commitMicros, chunk.bytes(), progress);
               oldestCommitMicros = waiting.events() > 0 ? oldestCommitMicros : commitMicros;
               resize(waiting.plus(new Size(chunk.events(), chunk.bytes().length)), dead);
             });

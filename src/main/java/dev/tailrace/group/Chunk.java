@@ -2,8 +2,10 @@ package dev.tailrace.group;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.tailrace.change.Checkpoint;
 import dev.tailrace.change.Failure;
 import dev.tailrace.change.Lz4;
+import dev.tailrace.change.Position;
 import dev.tailrace.change.TableName;
 import dev.tailrace.event.EncodedEvent;
 import dev.tailrace.event.EncodedEvent.Attribute;
@@ -32,16 +34,18 @@ import org.jspecify.annotations.Nullable;
 ///
 /// ```
 /// chunk = version:byte  events:int  tables:int (schema:text table:text)*  lz4-frame(event*)
-/// event = flags:byte  table:int  [key:bytes]  contentType:text  attributes:short (name:text value:bytes)*  body:bytes
+/// event = flags:byte  table:int  [key:bytes]  contentType:text  attributes:short (name:text value:bytes)*  body:bytes  [place]
+/// place = epoch:int  commit:long  ordinal:long  commitMicros:long      since version 2
 /// ```
 ///
 /// `bytes` has an int for its length in front, and `text` is UTF-8 in `bytes`.
 final class Chunk implements EventBatch {
 
-  private static final int VERSION = 1;
+  private static final int VERSION = 2;
   private static final int HAS_KEY = 1;
   private static final int BARRIER = 2;
   private static final int ENDS_KEY = 4;
+  private static final int HAS_PLACE = 8;
   private static final int RUN_BYTES = 64 * 1024;
 
   static {
@@ -56,7 +60,7 @@ final class Chunk implements EventBatch {
   Chunk(byte[] bytes) {
     this.bytes = bytes;
     try (var in = new DataInputStream(new ByteArrayInputStream(bytes))) {
-      if (in.readByte() != VERSION) {
+      if (in.readByte() > VERSION) {
         throw Failure.refused("The backlog was written by a newer release.\nRun that release.");
       }
       events = in.readInt();
@@ -155,7 +159,8 @@ final class Chunk implements EventBatch {
       out.writeByte(
           (key == null ? 0 : HAS_KEY)
               | (event.barrier() ? BARRIER : 0)
-              | (event.endsKey() ? ENDS_KEY : 0));
+              | (event.endsKey() ? ENDS_KEY : 0)
+              | (event.place() == null ? 0 : HAS_PLACE));
       out.writeInt(table);
       if (key != null) {
         write(key, out);
@@ -167,6 +172,12 @@ final class Chunk implements EventBatch {
         write(attribute.value(), out);
       }
       write(event.body(), out);
+      if (event.place() instanceof Checkpoint(Position at, long micros)) {
+        out.writeInt(at.epoch());
+        out.writeLong(at.commit());
+        out.writeLong(at.ordinal());
+        out.writeLong(micros);
+      }
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
@@ -193,7 +204,11 @@ final class Chunk implements EventBatch {
         (flags & ENDS_KEY) != 0,
         attributes,
         contentType,
-        readBytes(in));
+        readBytes(in),
+        (flags & HAS_PLACE) == 0
+            ? null
+            : new Checkpoint(
+                new Position(in.readInt(), in.readLong(), in.readLong()), in.readLong()));
   }
 
   private static String readText(DataInputStream in) throws IOException {

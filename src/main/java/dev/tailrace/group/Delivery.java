@@ -18,6 +18,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.LongSupplier;
+import java.util.function.Supplier;
 import java.util.stream.Collectors;
 
 /// One group at work: a virtual thread that steps in when the destination does not keep up.
@@ -47,10 +48,16 @@ final class Delivery implements AutoCloseable {
   private volatile boolean stopped;
   private volatile boolean closing;
 
-  Delivery(GroupEvents events, Vertx vertx, BacklogStore store, Budget budget, GroupStatus status) {
+  Delivery(
+      GroupEvents events,
+      Vertx vertx,
+      BacklogStore store,
+      Supplier<String> writerName,
+      Budget budget,
+      GroupStatus status) {
     this.inbox = new Inbox(events.group().name(), events, status);
     this.status = status;
-    this.uplink = new Uplink(vertx, inbox, status);
+    this.uplink = new Uplink(vertx, inbox, status, writerName);
     this.backlog = new Backlog(store, budget, status);
     this.budget = budget;
     this.spill = new Spill(inbox, uplink, backlog, budget, status, () -> stopped = true);

@@ -23,6 +23,9 @@ final class Destinations {
   static Destination read(String group, Settings settings) {
     Settings url = settings.get("destination");
     String scheme = url.text().strip().toLowerCase(Locale.ROOT).replaceFirst("(?s):(//.*)?$", "");
+    if (settings.get("exactly-once").flag(false)) {
+      checkExactlyOnce(settings, scheme);
+    }
     return switch (scheme) {
       case "kafka" -> new KafkaDestination(group, only(settings, scheme, "kafka", "topic"));
       case "amqp", "amqps" -> new AmqpDestination(group, only(settings, scheme, "amqp"));
@@ -59,5 +62,22 @@ final class Destinations {
       }
     }
     return settings;
+  }
+
+  private static void checkExactlyOnce(Settings settings, String scheme) {
+    Settings once = settings.get("exactly-once");
+    Settings kafka = settings.get("kafka");
+    if (!scheme.equals("kafka")) {
+      throw once.invalid("This needs Kafka's transactions, and so a kafka: destination.");
+    }
+    if (settings.get("on-refusal").choice(GroupDefinition.OnRefusal.STOP)
+        != GroupDefinition.OnRefusal.STOP) {
+      throw once.invalid(
+          "A refused event aborts its Kafka transaction, so none can be set aside. Remove on-refusal.");
+    }
+    if (!kafka.get("acks").text("all").matches("all|-1")
+        || !kafka.get("enable.idempotence").flag(true)) {
+      throw once.invalid("Kafka's transactions need acks: all and enable.idempotence: true.");
+    }
   }
 }

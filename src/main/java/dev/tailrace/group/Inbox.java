@@ -9,6 +9,7 @@ import dev.tailrace.change.Checkpoint;
 import dev.tailrace.change.Failure;
 import dev.tailrace.change.TableSelection;
 import dev.tailrace.monitor.GroupStatus;
+import dev.tailrace.store.SnapshotStore;
 import io.smallrye.mutiny.Uni;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
@@ -47,6 +48,7 @@ final class Inbox implements ChangeConsumer {
   private final GroupStatus status;
   private volatile GroupEvents events;
   private Intake intake = Intake.OPEN;
+  private SnapshotStore.@Nullable Progress announced;
   private long heldSinceMicros;
   private long backlogSinceMicros;
   private @Nullable CompletableFuture<Void> changed;
@@ -109,6 +111,21 @@ final class Inbox implements ChangeConsumer {
   }
 
   @Override
+  public boolean isExactlyOnce() {
+    return events.group().events().exactlyOnce;
+  }
+
+  @Override
+  public synchronized void storeWithNextRows(SnapshotStore.@Nullable Progress progress) {
+    announced = progress;
+  }
+
+  @Override
+  public synchronized boolean isStoringProgress() {
+    return window.hasProgress();
+  }
+
+  @Override
   public boolean acceptsOmissions() {
     return events.group().cascades() == GroupDefinition.Cascades.IGNORE;
   }
@@ -136,8 +153,12 @@ final class Inbox implements ChangeConsumer {
     }
     tail.offer(batch, events);
     boolean wasEmpty = window.oldest().isEmpty();
-    Window.Entry entry = window.add(batch, events.of(batch));
-    if (direct != null) {
+    SnapshotStore.Progress progress = batch.snapshot() ? announced : null;
+    Window.Entry entry = window.add(batch, events.of(batch), progress);
+    if (progress != null) {
+      direct = null;
+      alarm.ring();
+    } else if (direct != null) {
       send(direct, entry);
     } else if (wasEmpty || !batch.live()) {
       alarm.ring();
@@ -157,6 +178,9 @@ final class Inbox implements ChangeConsumer {
 
   /// Sends what waits in the window, and from now on each batch as it comes.
   synchronized void goDirect(Link link) {
+    if (window.hasProgress()) {
+      return;
+    }
     direct = link;
     for (Window.Entry entry : window.entries()) {
       if (entry.flight == null || !entry.flight.link.equals(link)) {

@@ -242,6 +242,7 @@ public final class Registry implements AutoCloseable {
             new GroupEvents(definition, capture, vault),
             vertx,
             home.backlog(stored),
+            () -> home.writerName(stored),
             budget,
             monitor.addGroup(stored.name(), stored.source()));
     var group = new RunningGroup(stored, missing, capture, delivery);

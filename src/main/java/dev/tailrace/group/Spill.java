@@ -67,6 +67,9 @@ final class Spill {
       if (!(inbox.window.oldest().orElse(null) instanceof Window.Entry oldest)) {
         return false;
       }
+      if (inbox.window.hasProgress()) {
+        return true;
+      }
       boolean behind =
           inbox.direct == null && (halted || uplink.isTroubled() || status.backlog().events() > 0);
       Duration patience =
@@ -88,6 +91,7 @@ final class Spill {
       boolean inFlight = isInFlight(part.getFirst());
       for (long bytes = part.getFirst().batch.bytes();
           bytes < CHUNK_BYTES
+              && part.getLast().progress == null
               && entries.peek() instanceof Window.Entry next
               && isInFlight(next) == inFlight;
           bytes += next.batch.bytes()) {
@@ -122,7 +126,7 @@ final class Spill {
       status.condition().report(failure);
       return Stored.NO;
     }
-    if (!backlog.append(chunk, part.getFirst().oldestCommitMicros())) {
+    if (!backlog.append(chunk, part.getFirst().oldestCommitMicros(), part.getLast().progress)) {
       if (inFlight
           && !uplink.isTroubled()
           && System.nanoTime() - part.getFirst().takenAt < WAITING.toNanos()) {

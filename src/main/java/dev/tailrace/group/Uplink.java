@@ -8,6 +8,7 @@ import dev.tailrace.monitor.GroupStatus;
 import io.vertx.mutiny.core.Vertx;
 import java.time.Instant;
 import java.util.Objects;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /// Keeps a group connected to its destination: opens a [Link], replaces one that has failed or
@@ -17,12 +18,15 @@ final class Uplink {
   private final Vertx vertx;
   private final Inbox inbox;
   private final GroupStatus status;
+  private final Supplier<String> writerName;
   private final Backoff backoff = new Backoff();
   private @Nullable Link link;
   private Instant nextTry = Instant.MIN;
   private boolean troubled;
 
-  Uplink(Vertx vertx, Inbox inbox, GroupStatus status) {
+  /// @param writerName fails for a deposed owner, which therefore cannot fence its successor
+  Uplink(Vertx vertx, Inbox inbox, GroupStatus status, Supplier<String> writerName) {
+    this.writerName = writerName;
     this.vertx = vertx;
     this.inbox = inbox;
     this.status = status;
@@ -90,7 +94,10 @@ final class Uplink {
     GroupDefinition group = inbox.events().group();
     var terms =
         new Channel.Terms(
-            vertx, credential(), group.onRefusal() == GroupDefinition.OnRefusal.DEAD_LETTER);
+            vertx,
+            credential(),
+            group.onRefusal() == GroupDefinition.OnRefusal.DEAD_LETTER,
+            group.events().exactlyOnce ? writerName.get() : null);
     link = new Link(group.destination(), terms, inbox, status);
     link.probe();
   }

@@ -3,6 +3,7 @@ package dev.tailrace.group;
 import dev.tailrace.change.ChangeBatch;
 import dev.tailrace.change.Checkpoint;
 import dev.tailrace.event.EventBatch;
+import dev.tailrace.store.SnapshotStore;
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.Deque;
@@ -36,7 +37,11 @@ final class Window {
     /// Its sending on a link, if it has been sent.
     @Nullable Flight flight;
 
-    private Entry(ChangeBatch batch, EventBatch events) {
+    /// A snapshot's progress that has to be stored with the batch, before that is sent.
+    final SnapshotStore.@Nullable Progress progress;
+
+    private Entry(ChangeBatch batch, EventBatch events, SnapshotStore.@Nullable Progress progress) {
+      this.progress = progress;
       this.events = events;
       this.batch = batch;
     }
@@ -53,10 +58,12 @@ final class Window {
   private final Deque<Entry> entries = new ArrayDeque<>();
   private long bytes;
   private long snapshotBytes;
+  private int withProgress;
   private @Nullable Checkpoint durable;
 
-  Entry add(ChangeBatch batch, EventBatch events) {
-    var entry = new Entry(batch, events);
+  Entry add(ChangeBatch batch, EventBatch events, SnapshotStore.@Nullable Progress progress) {
+    var entry = new Entry(batch, events, progress);
+    withProgress += progress == null ? 0 : 1;
     entries.add(entry);
     bytes += batch.bytes();
     snapshotBytes += entry.snapshotBytes();
@@ -70,6 +77,7 @@ final class Window {
       bytes -= entry.batch.bytes();
       snapshotBytes -= entry.snapshotBytes();
       durable = entry.batch.end();
+      withProgress -= entry.progress == null ? 0 : 1;
     }
   }
 
@@ -84,6 +92,7 @@ final class Window {
   /// Lets go of the batches, without counting them as durable.
   void abandon() {
     entries.clear();
+    withProgress = 0;
     bytes = 0;
     snapshotBytes = 0;
   }
@@ -93,6 +102,11 @@ final class Window {
     return bytes < SNAPSHOT_BYTES
         || (snapshotBytes < SNAPSHOT_BYTES
             && System.nanoTime() - entries.element().takenAt < BRISK.toNanos());
+  }
+
+  /// Whether a batch waits to be stored with its snapshot's progress.
+  boolean hasProgress() {
+    return withProgress > 0;
   }
 
   boolean isFull() {

@@ -162,7 +162,7 @@ public final class TextConnection implements AutoCloseable {
   private boolean take(Frames read, Replies replies) {
     if (read.cutFrom() > 0) {
       throw Failure.invalid(
-          "A row takes %d MB, and may take only a tenth of the heap.\nSelect less, or raise -Xmx."
+          "A row takes %d MB, and may take only a tenth of the heap.\nSelect less, or raise -Xmx in TAILRACE_JAVA_OPTS."
               .formatted((read.cutFrom() >> 20) + 1));
     }
     boolean ready = false;

@@ -4,6 +4,8 @@ import dev.tailrace.postgres.Sql;
 import io.vertx.core.buffer.Buffer;
 import io.vertx.mutiny.sqlclient.Row;
 import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -67,16 +69,24 @@ public final class BacklogStore {
   }
 
   /// Returns the chunk's id.
-  public long append(int events, long oldestCommitMicros, byte[] chunk) {
+  ///
+  /// @param progress how far the chunk takes a snapshot, which is stored with it or not at all
+  public long append(
+      int events,
+      long oldestCommitMicros,
+      byte[] chunk,
+      SnapshotStore.@Nullable Progress progress) {
+    var values = new ArrayList<@Nullable Object>(List.of(group, events));
+    values.addAll(
+        progress == null ? Collections.<@Nullable Object>nCopies(5, null) : progress.values());
+    values.addAll(List.of(oldestCommitMicros, Buffer.buffer(chunk)));
     return sql.row(
             """
-            INSERT INTO tailrace.backlog (group_name, events, oldest_commit_micros, chunk)
-            VALUES ($1, $2, $3, $4) RETURNING id
-            """,
-            group,
-            events,
-            oldestCommitMicros,
-            Buffer.buffer(chunk))
+            WITH saved AS (%s WHERE id = $3)
+            INSERT INTO tailrace.backlog (group_name, events, oldest_commit_micros, chunk) VALUES ($1, $2, $8, $9) RETURNING id
+            """
+                .formatted(SnapshotStore.SAVE),
+            values.toArray())
         .getLong(0);
   }
 

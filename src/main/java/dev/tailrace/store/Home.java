@@ -65,6 +65,16 @@ public final class Home implements AutoCloseable {
     return new BacklogStore(asOwnerOf(group.source()), group.name());
   }
 
+  /// A name for a group that no other installation's has. Only its source's owner is told.
+  public String writerName(StoredGroup group) {
+    return "tailrace-"
+        + new RandomProperty(asOwnerOf(group.source()), "installation").get().substring(0, 12)
+        + "-"
+        + group.source()
+        + "-"
+        + group.name();
+  }
+
   public CredentialStore credentials(@Nullable String masterKey) {
     return new CredentialStore(
         database.sql(), new MasterKey(masterKey, new RandomProperty(database.sql(), "salt")));

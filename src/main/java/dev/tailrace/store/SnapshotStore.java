@@ -2,6 +2,7 @@ package dev.tailrace.store;
 
 import dev.tailrace.change.TableName;
 import dev.tailrace.postgres.Sql;
+import java.util.Arrays;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -17,8 +18,11 @@ public final class SnapshotStore {
       @Nullable String cursor,
       long rows) {}
 
-  public record Progress(
-      long id, @Nullable String cursor, long rows, long estimate, boolean done) {}
+  public record Progress(long id, @Nullable String cursor, long rows, long estimate, boolean done) {
+    List<@Nullable Object> values() {
+      return Arrays.<@Nullable Object>asList(id, done ? null : cursor, rows, estimate, done);
+    }
+  }
 
   /// @param state `pending`, `done`, `failed`, or `none` if one is only offered
   /// @param note what it waits for, or why it failed
@@ -30,6 +34,13 @@ public final class SnapshotStore {
       long estimate,
       @Nullable String note,
       @Nullable String offeredBecause) {}
+
+  /// Stores a [Progress], whose values are the parameters from the third on.
+  static final String SAVE =
+      """
+      UPDATE tailrace.snapshots
+         SET cursor = $4, rows = $5, estimate = $6, note = NULL, state = CASE WHEN $7 THEN 'done' ELSE state END
+      """;
 
   static final String START_AGAIN =
 """
@@ -112,18 +123,10 @@ SELECT source, consumer, table_id, 'none', $3 FROM tailrace.subscriptions WHERE 
     return owner
         .write(
             Ownership.LOCK_SOURCE
-                +
-"""
-, saved AS (
-  UPDATE tailrace.snapshots SET cursor = $4, rows = $5, estimate = $6, note = NULL, state = CASE WHEN $7 THEN 'done' ELSE state END
-  FROM owner WHERE id = $3 RETURNING id)
-SELECT EXISTS (SELECT FROM saved) FROM owner
-""",
-            progress.id(),
-            progress.done() ? null : progress.cursor(),
-            progress.rows(),
-            progress.estimate(),
-            progress.done())
+                + ", saved AS ("
+                + SAVE
+                + "FROM owner WHERE id = $3 RETURNING id) SELECT EXISTS (SELECT FROM saved) FROM owner",
+            progress.values().toArray())
         .getBoolean(0);
   }
 

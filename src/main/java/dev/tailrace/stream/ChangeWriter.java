@@ -257,7 +257,7 @@ final class ChangeWriter implements AutoCloseable {
   private static Failure tooLarge(Change change) {
     int megabytes = (change.cutFrom() >> 20) + 1;
     return Failure.refused(
-        "A change to %s takes %d MB, and may take only a tenth of the heap.\nStart Java with -Xmx%dm or more. Nothing has been skipped."
+        "A change to %s takes %d MB, and may take only a tenth of the heap.\nSet TAILRACE_JAVA_OPTS=-Xmx%dm or more. Nothing has been skipped."
             .formatted(change.table().name(), megabytes, 12 * megabytes));
   }
 

@@ -3,6 +3,8 @@ package dev.tailrace.group;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.tailrace.change.Checkpoint;
+import dev.tailrace.change.Position;
 import dev.tailrace.change.TableName;
 import dev.tailrace.event.EncodedEvent;
 import java.util.ArrayList;
@@ -51,6 +53,16 @@ class ChunkTest {
                         "AQAAAAIAAAACAAAABnB1YmxpYwAAAAFhAAAABXNhbGVzAAAABFpvw6sEIk0YYECCSQAAACIFAAEA8A8BawAAABBhcHBsaWNhdGlvbi9qc29uAAEAAAACaWQGACDDqQYAUXt9AgAAFwDwBAp0ZXh0L3BsYWluAAAAAAACAP8AAAAA")))
         .usingRecursiveComparison()
         .isEqualTo(EVENTS);
+  }
+
+  @Test
+  void keepsAnEventsPlace() {
+    EncodedEvent placed = EVENTS.getFirst().at(new Checkpoint(new Position(1, 2, 3), 4));
+
+    assertThat(read(Chunk.of(sink -> sink.accept(placed)).bytes()))
+        .singleElement()
+        .usingRecursiveComparison()
+        .isEqualTo(placed);
   }
 
   private static List<EncodedEvent> read(byte[] stored) {

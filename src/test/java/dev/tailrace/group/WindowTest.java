@@ -13,8 +13,8 @@ class WindowTest {
     var window = new Window();
     TableSchema table = Changes.table(1, "t");
     Chunk none = Chunk.of(_ -> {});
-    var first = window.add(Changes.batch(Changes.insert(table, 10, 1)), none);
-    var second = window.add(Changes.batch(Changes.insert(table, 20, 1)), none);
+    var first = window.add(Changes.batch(Changes.insert(table, 10, 1)), none, null);
+    var second = window.add(Changes.batch(Changes.insert(table, 20, 1)), none, null);
 
     window.release(second);
     assertThat(window.durable()).isEmpty();

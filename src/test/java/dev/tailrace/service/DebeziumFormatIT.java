@@ -34,7 +34,7 @@ class DebeziumFormatIT extends ServiceScenario {
       double precision | 1e300 | -0.1 | 'Infinity'
       numeric(10,2) | 299.99 | -0.01 | 0
       numeric(38,0) | 12345678901234567890123456789012345678 | -128 | 128
-      numeric | 1.2300 | -123456789012345678901234567890.5 | NULL
+      numeric | 1.2300 | -123456789012345678901234567890.5 | 100
       money | 12.34 | -0.5 | NULL
       text | E'a"\\\\\\n\\u00e9\\U0001F600' | '' | NULL
       varchar(10) | 'abc' | ' ' | NULL
@@ -97,7 +97,7 @@ class DebeziumFormatIT extends ServiceScenario {
       year | 2027 | 1901 | NULL
       enum('calm','cross') | 'calm' | 'cross' | NULL
       set('a','b','c') | 'a,c' | '' | NULL
-      json | '{"b": 1}' | '[]' | NULL
+      json | '{"b":1}' | '[]' | NULL
       """;
 
   private static final AtomicInteger NAMES = new AtomicInteger();

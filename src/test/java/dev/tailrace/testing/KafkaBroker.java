@@ -59,6 +59,10 @@ public final class KafkaBroker implements AutoCloseable {
             log.dirs=%s
             num.partitions=%d
             offsets.topic.replication.factor=1
+            offsets.topic.num.partitions=1
+            transaction.state.log.replication.factor=1
+            transaction.state.log.min.isr=1
+            transaction.state.log.num.partitions=1
             broker.session.timeout.ms=3000
             broker.heartbeat.interval.ms=500
             log.segment.delete.delay.ms=0

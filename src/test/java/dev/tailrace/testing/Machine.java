@@ -97,6 +97,11 @@ public final class Machine {
     return output;
   }
 
+  /// @param name such as `STOP`
+  public static void signal(ProcessHandle process, String name) {
+    run(List.of("sh", "-c", "kill -" + name + " " + process.pid()));
+  }
+
   public static Path write(Path file, String text) {
     return unchecked(() -> Files.writeString(file, text));
   }

@@ -180,7 +180,7 @@ public final class TailraceProcess implements AutoCloseable {
 
   /// @param name such as `STOP`
   public void signal(String name) {
-    Machine.run(List.of("sh", "-c", "kill -" + name + " " + process.pid()));
+    Machine.signal(process(), name);
   }
 
   /// Sends SIGKILL.

@@ -32,6 +32,8 @@ public record Topic(KafkaBroker broker, String name) {
                 broker.address(),
                 "auto.offset.reset",
                 "earliest",
+                "isolation.level",
+                "read_committed",
                 "max.poll.records",
                 10_000),
             new StringDeserializer(),

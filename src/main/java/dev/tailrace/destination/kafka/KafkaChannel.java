@@ -39,7 +39,7 @@ final class KafkaChannel implements Channel {
     this.route = route;
     this.setAside = terms.setAside();
     this.failures = new KafkaFailures(route, settings);
-    this.records = new KafkaRecords(route.topic());
+    this.records = new KafkaRecords(route);
     this.cluster = Cluster.join(settings);
     this.ownProducer = cluster.claimOwnProducer();
     this.topics = new Topics(cluster.admin(), route.options(), failures);
@@ -97,10 +97,6 @@ final class KafkaChannel implements Channel {
   @Override
   public void close() {
     end(Failure.passing("The channel is closed."));
-  }
-
-  Route route() {
-    return route;
   }
 
   boolean setsAside() {
@@ -181,12 +177,9 @@ final class KafkaChannel implements Channel {
   }
 
   private Set<String> topicsOf(List<Sending> batches) {
-    return route.topic().isFixed()
-        ? Set.of(route.topic().text())
-        : batches.stream()
-            .flatMap(sending -> sending.batch().tables().stream())
-            .map(records::topicOf)
-            .collect(Collectors.toSet());
+    return batches.stream()
+        .flatMap(sending -> records.topicsOf(sending.batch()).stream())
+        .collect(Collectors.toSet());
   }
 
   /// @return a producer that can send to the topics without waiting, or null to try again

@@ -49,7 +49,10 @@ public final class KafkaDestination implements Destination {
 
   @Override
   public Channel open(Channel.Terms terms) {
-    return KafkaChannel.open(route, producer.with(login.properties(terms.credential())), terms);
+    ProducerSettings settings = producer.with(login.properties(terms.credential()));
+    return terms.writer() instanceof String id
+        ? TransactionalChannel.open(route, settings, id)
+        : KafkaChannel.open(route, settings, terms);
   }
 
   @Override

@@ -6,11 +6,13 @@ import dev.tailrace.change.Failure;
 import java.util.concurrent.ExecutionException;
 import org.apache.kafka.common.InvalidRecordException;
 import org.apache.kafka.common.errors.AuthorizationException;
+import org.apache.kafka.common.errors.GroupAuthorizationException;
 import org.apache.kafka.common.errors.InvalidTopicException;
 import org.apache.kafka.common.errors.RecordBatchTooLargeException;
 import org.apache.kafka.common.errors.RecordTooLargeException;
 import org.apache.kafka.common.errors.SaslAuthenticationException;
 import org.apache.kafka.common.errors.SslAuthenticationException;
+import org.apache.kafka.common.errors.TransactionalIdAuthorizationException;
 import org.jspecify.annotations.Nullable;
 
 /// Puts the client's errors into words, and says which are for good.
@@ -45,6 +47,10 @@ record KafkaFailures(Route route, ProducerSettings settings) {
       case SslAuthenticationException _ ->
           Failure.passing(
               "TLS failed with %s: %s.\nCheck the host's name, and the certificates that the group trusts."
+                  .formatted(place, cause));
+      case TransactionalIdAuthorizationException _, GroupAuthorizationException _ ->
+          Failure.passing(
+              "%s denies access: %s.\nFor exactly-once, allow the group's login to write transactional ids, and to read consumer groups, that start with tailrace-."
                   .formatted(place, cause));
       case AuthorizationException _ ->
           Failure.passing(

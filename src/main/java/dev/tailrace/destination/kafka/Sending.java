@@ -11,6 +11,7 @@ import java.util.Map;
 import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.ToIntFunction;
 import org.apache.kafka.clients.producer.BufferExhaustedException;
 import org.apache.kafka.clients.producer.Producer;
 import org.apache.kafka.clients.producer.ProducerRecord;
@@ -100,7 +101,7 @@ final class Sending {
     private final Writer writer;
     private final Producer<byte[], byte[]> producer;
     private final KafkaRecords records = channel.records();
-    private final boolean tombstones = channel.route().options().tombstones();
+    private final ToIntFunction<String> partitionCounts;
     private final Thread sender = Thread.currentThread();
 
     /// The records that are not answered, and one more until all have been sent.
@@ -114,6 +115,8 @@ final class Sending {
     Pass(Writer writer, Producer<byte[], byte[]> producer) {
       this.writer = writer;
       this.producer = producer;
+      this.partitionCounts =
+          name -> partitions.computeIfAbsent(name, topic -> producer.partitionsFor(topic).size());
     }
 
     void run() {
@@ -130,19 +133,7 @@ final class Sending {
 
     private void send(EncodedEvent event) {
       int size = event.body().length;
-      if (event.barrier()) {
-        int count =
-            partitions.computeIfAbsent(
-                records.topicOf(event.table()), topic -> producer.partitionsFor(topic).size());
-        for (int partition = 0; partition < count; partition++) {
-          send(records.of(event, partition), size);
-        }
-      } else {
-        send(records.of(event, null), size);
-        if (tombstones && event.endsKey() && event.key() != null) {
-          send(records.tombstoneOf(event), size);
-        }
-      }
+      records.forEach(event, partitionCounts, record -> send(record, size));
       events++;
       bytes += size;
     }

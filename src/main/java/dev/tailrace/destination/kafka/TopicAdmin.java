@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.tailrace.change.Failure;
 import java.time.Duration;
+import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
@@ -11,8 +12,11 @@ import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.CreateTopicsOptions;
 import org.apache.kafka.clients.admin.DescribeClusterOptions;
 import org.apache.kafka.clients.admin.DescribeTopicsOptions;
+import org.apache.kafka.clients.admin.ListConsumerGroupOffsetsOptions;
 import org.apache.kafka.clients.admin.NewTopic;
+import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.common.KafkaFuture;
+import org.apache.kafka.common.TopicPartition;
 import org.jspecify.annotations.Nullable;
 
 /// Looks up and creates one cluster's topics. A producer cannot do the looking up: it waits for a
@@ -49,6 +53,13 @@ final class TopicAdmin {
 
   CompletableFuture<Boolean> create(NewTopic topic) {
     return creations.ask(topic);
+  }
+
+  /// A consumer group's offsets, once no transaction has any pending.
+  KafkaFuture<Map<TopicPartition, OffsetAndMetadata>> offsetsOf(String group) {
+    return admin()
+        .listConsumerGroupOffsets(group, new ListConsumerGroupOffsetsOptions().requireStable(true))
+        .partitionsToOffsetAndMetadata();
   }
 
   /// This may wait for a login that is under way.

@@ -3,14 +3,10 @@ package dev.tailrace.destination.kafka;
 import dev.tailrace.change.Lz4;
 import io.smallrye.reactive.messaging.kafka.impl.ReactiveKafkaProducer;
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.Map;
 import java.util.Set;
-import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ExecutionException;
-import java.util.concurrent.Executors;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Consumer;
 import org.apache.kafka.clients.producer.Producer;
@@ -23,9 +19,6 @@ final class Writer {
 
   private static final int CLOSE_TIMEOUT_MILLIS = 2000;
 
-  /// Well within the time for which the producer remembers an unused topic.
-  private static final Duration REMEMBERED = Duration.ofMinutes(1);
-
   static {
     Lz4.useNativeCode();
   }
@@ -35,7 +28,7 @@ final class Writer {
   private final CompletableFuture<Boolean> closed = new CompletableFuture<>();
   private final AtomicBoolean stopped = new AtomicBoolean();
   private final AtomicBoolean halted = new AtomicBoolean();
-  private final Map<String, Long> lastUsed = new ConcurrentHashMap<>();
+  private final Leaders leaders = new Leaders();
   private volatile boolean clogged;
 
   Writer(Map<String, Object> settings, Sizing sizing) {
@@ -69,26 +62,8 @@ final class Writer {
     }
   }
 
-  /// Has the producer find the topics' leaders while the caller waits, rather than its sending
-  /// thread. It asks ten times a second at most, so new topics are asked for side by side.
   void learn(Set<String> topics) throws InterruptedException, ExecutionException {
-    Producer<byte[], byte[]> producer = client.get().unwrap();
-    long now = System.nanoTime();
-    var lookUps = new ArrayList<Callable<Object>>();
-    for (String topic : topics) {
-      if (lastUsed.put(topic, now) instanceof Long before && now - before < REMEMBERED.toNanos()) {
-        producer.partitionsFor(topic);
-      } else {
-        lookUps.add(() -> producer.partitionsFor(topic));
-      }
-    }
-    if (!lookUps.isEmpty()) {
-      try (var threads = Executors.newVirtualThreadPerTaskExecutor()) {
-        for (var lookUp : threads.invokeAll(lookUps)) {
-          lookUp.get();
-        }
-      }
-    }
+    leaders.learn(client.get().unwrap(), topics);
   }
 
   /// Runs a task on the sending thread, and waits for it.

@@ -146,7 +146,8 @@ final class TransactionDecoder implements BinlogReader.Sink {
       throw errors.invalid(
           "a change to %s takes %d MB, and may take only a tenth of the heap"
               .formatted(table.name, megabytes),
-          "Start Java with -Xmx%dm or more. Nothing has been skipped.".formatted(12 * megabytes));
+          "Set TAILRACE_JAVA_OPTS=-Xmx%dm or more. Nothing has been skipped."
+              .formatted(12 * megabytes));
     }
     if (captured) {
       decode(table, operation, rows);

@@ -228,7 +228,7 @@ public final class PostgresTables implements Tables, ValueParser {
             .invalid(
                 "a row takes %d MB, and may take only a tenth of the heap"
                     .formatted((read.rows().getFirst().cutFrom() >> 20) + 1),
-                "Raise -Xmx.");
+                "Raise -Xmx in TAILRACE_JAVA_OPTS.");
       }
       sink.accept(read);
     }

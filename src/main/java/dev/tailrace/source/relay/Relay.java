@@ -89,7 +89,7 @@ public final class Relay implements LogReader {
           } catch (OutOfMemoryError _) {
             fail(
                 Failure.invalid(
-                    "A change in the log is too large for the heap.\nRaise -Xmx. Nothing has been skipped."));
+                    "A change in the log is too large for the heap.\nRaise -Xmx in TAILRACE_JAVA_OPTS. Nothing has been skipped."));
           }
         });
   }
