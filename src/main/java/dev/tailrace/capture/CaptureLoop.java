@@ -9,6 +9,7 @@ import dev.tailrace.monitor.SourceStatus;
 import dev.tailrace.source.LogReader;
 import dev.tailrace.source.Source;
 import dev.tailrace.source.SourceLog;
+import dev.tailrace.source.postgres.BorrowedSlot;
 import dev.tailrace.store.Lease;
 import dev.tailrace.store.Ownership;
 import dev.tailrace.store.SourceStore;
@@ -27,6 +28,8 @@ final class CaptureLoop {
 
   /// A failure after this long is a new one, and is retried at once.
   private static final Duration STABLE = Duration.ofSeconds(5);
+
+  private static final Duration FIRST_TABLE_POLL = Duration.ofMillis(50);
 
   private final String name;
   private final Source source;
@@ -122,6 +125,9 @@ final class CaptureLoop {
     if (store.find(name).map(StoredSource::stoppedBecause).orElse(null) instanceof String gap) {
       throw withMend(name, gap);
     }
+    if (!awaitFirstTable()) {
+      return;
+    }
     log.requireUnread();
     Ownership ownership = store.claim(name);
     tables.load(store.tables(name));
@@ -136,6 +142,26 @@ final class CaptureLoop {
       ownership.stop(failure.getMessage());
       throw withMend(name, failure.getMessage());
     }
+  }
+
+  /// A borrowed slot holds changes from the start, which reading it for nobody would throw away.
+  ///
+  /// @return false if the source is stopped meanwhile
+  private boolean awaitFirstTable() {
+    if (store
+        .find(name)
+        .filter(
+            stored -> stored.progress() == null && BorrowedSlot.ofLog(stored.logName()).isPresent())
+        .isEmpty()) {
+      return true;
+    }
+    while (fanOut.routes().selection.patterns().isEmpty()) {
+      watch.coverNothing();
+      if (stopping.await(FIRST_TABLE_POLL)) {
+        return false;
+      }
+    }
+    return true;
   }
 
   private StoredSource.Progress resume(Ownership ownership) {

@@ -48,6 +48,7 @@ public final class Captures {
       TableSelection selection,
       TableSelection whole,
       @Nullable StoredSource stored) {
+    definition.requireApartFrom(home);
     String logName = stored == null ? definition.newLogName() : stored.logName();
     var tables = new StoredTables();
     if (stored != null) {
@@ -84,12 +85,20 @@ public final class Captures {
     var findings = new ArrayList<Finding>();
     var tables = new StoredTables();
     try (source) {
+      definition.requireApartFrom(home);
       if (stored != null) {
         definition.requireSameKind(stored);
       }
       SourceLog log =
           source.log(stored == null ? definition.newLogName() : stored.logName(), tables);
-      findings.addAll(source.examine());
+      try {
+        findings.addAll(source.examine());
+      } catch (Failure failure) {
+        if (stored == null) {
+          findings.addAll(definition.firstSteps());
+        }
+        throw failure;
+      }
       if (stored != null) {
         tables.load(home.sources().tables(stored.name()));
         findings.addAll(Finding.of(() -> verify(log, stored)));

@@ -2,6 +2,7 @@ package dev.tailrace.capture;
 
 import dev.tailrace.change.Credentials;
 import dev.tailrace.change.Failure;
+import dev.tailrace.change.Finding;
 import dev.tailrace.change.TablePattern;
 import dev.tailrace.postgres.PostgresUrl;
 import dev.tailrace.postgres.Sessions;
@@ -11,6 +12,7 @@ import dev.tailrace.source.DatabaseUrls;
 import dev.tailrace.source.Source;
 import dev.tailrace.source.poll.PolledSource;
 import dev.tailrace.source.poll.Polling;
+import dev.tailrace.source.postgres.BorrowedSlot;
 import dev.tailrace.source.postgres.PostgresDatabaseUrl;
 import dev.tailrace.store.Home;
 import dev.tailrace.store.StoredSource;
@@ -19,6 +21,7 @@ import java.time.Duration;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
+import java.util.Objects;
 import java.util.concurrent.ThreadLocalRandom;
 import org.jspecify.annotations.Nullable;
 
@@ -26,8 +29,13 @@ import org.jspecify.annotations.Nullable;
 ///
 /// @param credential the name of a login that replaces the URL's
 /// @param polling null if its own log is read
+/// @param borrowed null if Tailrace makes its own slot and publication
 public record SourceDefinition(
-    String name, DatabaseUrl url, @Nullable String credential, @Nullable Polling polling) {
+    String name,
+    DatabaseUrl url,
+    @Nullable String credential,
+    @Nullable Polling polling,
+    @Nullable BorrowedSlot borrowed) {
 
   /// The source that is the home database, unless it is defined otherwise.
   public static final String MAIN = "main";
@@ -42,12 +50,12 @@ public record SourceDefinition(
   private static final Duration LONGEST_POLL = Duration.ofDays(31);
 
   public static SourceDefinition main(PostgresUrl home) {
-    return new SourceDefinition(MAIN, new PostgresDatabaseUrl(home), null, null);
+    return new SourceDefinition(MAIN, new PostgresDatabaseUrl(home), null, null, null);
   }
 
   public static SourceDefinition read(String name, Settings settings) {
-    settings.refuseUnbuilt("slot", "publication");
-    settings.allowOnly("url", "credential", "poll", "keys");
+
+    settings.allowOnly("url", "credential", "poll", "keys", "slot", "publication");
     DatabaseUrl url = settings.get("url").parse(DatabaseUrls::parse);
     if (url.hasPassword()) {
       settings.get("url").secret(url.scheme() + "://" + url);
@@ -57,7 +65,8 @@ public record SourceDefinition(
         name,
         url,
         credential.isAbsent() ? null : credential.name(),
-        polling(settings.get("poll"), settings.get("keys")));
+        polling(settings.get("poll"), settings.get("keys")),
+        borrowed(settings, url));
   }
 
   /// Its URL, with the login that it uses.
@@ -73,11 +82,30 @@ public record SourceDefinition(
             vertx, database(credentials), polling, name, home.database(), Sessions.OWN);
   }
 
+  /// A home in the source would be DDL there, and a publication of all tables would take it in.
+  void requireApartFrom(Home home) {
+    if (borrowed != null && url.toString().equals(home.database().url().toString())) {
+      throw Failure.invalid(
+          "The source %s has a slot that is not Tailrace's, and is also the home database.\nSet TAILRACE_DATABASE to another database."
+              .formatted(name));
+    }
+  }
+
+  /// What `doctor` adds when it could not get as far as the tables.
+  List<Finding> firstSteps() {
+    return borrowed != null && url instanceof PostgresDatabaseUrl(PostgresUrl its)
+        ? List.of(borrowed.roleScript(its.user()))
+        : List.of();
+  }
+
   /// Slots are named across a whole server, where several homes may each have a source of this
   /// name.
   String newLogName() {
     if (polling != null) {
       return POLLS;
+    }
+    if (borrowed != null) {
+      return borrowed.logName();
     }
     String readable = name.toLowerCase(Locale.ROOT).replaceAll("[^a-z0-9]", "_");
     return "tailrace_%s_%08x"
@@ -93,6 +121,29 @@ public record SourceDefinition(
           "The source %s was enabled %s poll, which cannot change.\nPut it back as it was and disable it first, or give the new source another name."
               .formatted(name, polling == null ? "with" : "without"));
     }
+    BorrowedSlot before = BorrowedSlot.ofLog(stored.logName()).orElse(null);
+    if (!Objects.equals(before, borrowed)) {
+      throw Failure.invalid(
+          "The source %s was enabled with %s, and its checkpoint means nothing in another.\nPut it back as it was and disable it first, or give the new source another name."
+              .formatted(name, before == null ? "a slot of Tailrace's own" : before));
+    }
+  }
+
+  private static @Nullable BorrowedSlot borrowed(Settings source, DatabaseUrl url) {
+    Settings slot = source.get("slot");
+    Settings publication = source.get("publication");
+    if (slot.isAbsent() && publication.isAbsent()) {
+      return null;
+    }
+    Settings given = slot.isAbsent() ? publication : slot;
+    if (slot.isAbsent() || publication.isAbsent()) {
+      throw given.invalid("Give both slot and publication, or neither.");
+    }
+    if (!(url instanceof PostgresDatabaseUrl) || !source.get("poll").isAbsent()) {
+      throw given.invalid("Only a PostgreSQL source that is not polled has a slot.");
+    }
+    return new BorrowedSlot(
+        slot.parse(BorrowedSlot::slotName), publication.parse(BorrowedSlot::publicationName));
   }
 
   private static @Nullable Polling polling(Settings poll, Settings keys) {

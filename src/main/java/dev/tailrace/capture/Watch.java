@@ -85,6 +85,15 @@ final class Watch {
     return coverage.waiting().isEmpty() ? Duration.ofNanos(rest) : RETRY;
   }
 
+  /// Stands in for a round while the log is not read because no table is selected.
+  void coverNothing() {
+    Routes routes = fanOut.routes();
+    if (routes.selection.patterns().isEmpty() && outcome.version() != routes.version) {
+      status.capturing();
+      outcome = new Outcome(routes.version, List.of());
+    }
+  }
+
   /// Whether a round has dealt with that version of the routes, and left none of these tables
   /// waiting.
   boolean hasCovered(long version, TableSelection tables) {

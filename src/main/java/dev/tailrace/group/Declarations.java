@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.tailrace.capture.SourceDefinition;
 import dev.tailrace.postgres.PostgresUrl;
 import dev.tailrace.settings.Settings;
+import dev.tailrace.source.postgres.BorrowedSlot;
 import dev.tailrace.store.StoredSource;
 import java.util.ArrayList;
 import java.util.List;
@@ -42,6 +43,7 @@ public record Declarations(
                             + " "
                             + (name.equals(SourceDefinition.MAIN) ? "" : source.url())
                             + source.polling()
+                            + (source.borrowed() instanceof BorrowedSlot slot ? slot.logName() : "")
                             + groupsOf(name).stream()
                                 .map(group -> group.name() + group.shown())
                                 .sorted()

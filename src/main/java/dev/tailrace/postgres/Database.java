@@ -65,6 +65,13 @@ public final class Database implements AutoCloseable {
         errors);
   }
 
+  /// A pooler that is told to ignore the settings of a login says nothing, so this looks for one.
+  public void requireDirect() {
+    if (!sql().row("SELECT current_setting('search_path') = 'pg_catalog'").getBoolean(0)) {
+      throw errors.behindPooler("the session has lost its settings");
+    }
+  }
+
   public void inTransaction(Consumer<Sql> work) {
     SqlConnection connection = errors.await(pool.getConnection());
     try {

@@ -33,6 +33,12 @@ public final class PostgresErrors {
     return Failure.gap(sentence(cause));
   }
 
+  Failure behindPooler(String evidence) {
+    return invalid(
+        "this address seems to be a connection pooler such as PgBouncer (" + evidence + ")",
+        "Give the database's own host and port. Tailrace needs whole sessions, for its settings, its locks and the log.");
+  }
+
   public Failure explain(Throwable error) {
     if (error instanceof Failure failure) {
       return failure;
@@ -53,6 +59,15 @@ public final class PostgresErrors {
   }
 
   public Failure explain(String state, String message) {
+    if (message.startsWith("unsupported startup parameter")
+        || message.equals("unnamed prepared statement does not exist")) {
+      return behindPooler(message);
+    }
+    if (state.equals("42704") && message.startsWith("publication ")) {
+      return Failure.gap(
+          sentence(message + " where the slot's next change was made, so the slot cannot be read")
+              + "\nIf it is newer than a slot that Tailrace did not make, have a DBA drop that slot and make it again.");
+    }
     return switch (state) {
       case "28P01" ->
           invalid(message, "Correct the user or the password, in the URL or the credential.");

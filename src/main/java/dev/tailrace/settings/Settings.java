@@ -273,15 +273,6 @@ public final class Settings {
         });
   }
 
-  /// Ignoring a key that a later release honours would change behaviour in silence.
-  public void refuseUnbuilt(String... keys) {
-    for (String key : keys) {
-      if (!get(key).isAbsent()) {
-        throw get(key).invalid("This release does not support this key.");
-      }
-    }
-  }
-
   public InvalidSetting invalid(String message) {
     return new InvalidSetting(path, message);
   }

@@ -85,7 +85,7 @@ class ConfigurationTest {
           stdout:         | smtp://broker/orders  | line 8: groups.orders.destination: A destination is
           SHOP_PASSWORD   | UNSET                 | line 3: sources.shop.url: The environment variable UNSET
           db:5432         | db:port               | line 3: sources.shop.url: This is not a PostgreSQL URL
-          url:            | slot:                 | line 3: sources.shop.slot: This release does not support
+          url:            | slots:                | line 3: sources.shop.slots: Unknown key
           "sales.*"]      | "sales.*"             | line 8: This is not valid YAML
           """)
   void namesTheLineOfAMistake(String right, String wrong, String message) {

@@ -11,33 +11,39 @@ final class Examination {
 
   /// @param slot the name of Tailrace's own
   static List<Finding> server(Database database, String slot) {
+    Platform platform = Platform.of(database);
     return database
         .sql()
         .list(
 """
-SELECT cause, mend FROM (VALUES
+SELECT cause, setting, mend FROM (VALUES
   (current_setting('max_slot_wal_keep_size') = '-1',
    'max_slot_wal_keep_size is unlimited, so a slot that is not read can fill the disk. A limit trades that for a gap.',
-   'Run ALTER SYSTEM SET max_slot_wal_keep_size = ''50GB''; SELECT pg_reload_conf();'),
+   'max_slot_wal_keep_size', CASE WHEN $2 THEN '50GB' ELSE '51200' END),
   (current_setting('synchronized_standby_slots', true) = '' AND EXISTS (SELECT FROM pg_replication_slots WHERE slot_type = 'physical'),
    'synchronized_standby_slots is empty, so Tailrace can get ahead of the standby, and a failover then stops it at a gap.',
-   format('Run ALTER SYSTEM SET synchronized_standby_slots = %L; SELECT pg_reload_conf();',
-          (SELECT min(slot_name::text) FROM pg_replication_slots WHERE slot_type = 'physical')))
-  ) advice (applies, cause, mend) WHERE applies
+   'synchronized_standby_slots', (SELECT min(slot_name::text) FROM pg_replication_slots WHERE slot_type = 'physical'))
+  ) advice (applies, cause, setting, mend) WHERE applies
 UNION ALL
 SELECT format('The slot %s is not being read, and keeps %s of log.', slot_name,
               pg_size_pretty(coalesce(pg_current_wal_lsn() - restart_lsn, 0))),
-       CASE slot_name WHEN $1 THEN 'Run tailrace serve.'
+       NULL, CASE slot_name WHEN $1 THEN 'Run tailrace serve.'
             ELSE format('If nothing needs it, run SELECT pg_drop_replication_slot(%L);', slot_name) END
 FROM pg_replication_slots WHERE database = current_database() AND NOT active
 UNION ALL
 SELECT format('The slot %s is about to be invalidated.', slot_name),
-       format('Run ALTER SYSTEM SET max_slot_wal_keep_size = %L; SELECT pg_reload_conf();',
-              ceil(2 * (pg_current_wal_lsn() - restart_lsn) / 1048576) || 'MB')
+       'max_slot_wal_keep_size', ceil(2 * (pg_current_wal_lsn() - restart_lsn) / 1048576) || CASE WHEN $2 THEN 'MB' ELSE '' END
 FROM pg_replication_slots WHERE slot_name = $1 AND wal_status = 'unreserved'
 """,
-            row -> Finding.advice(database.url() + ": " + row.getString(0), row.getString(1)),
-            slot);
+            row ->
+                Finding.advice(
+                    database.url() + ": " + row.getString(0),
+                    row.getString(1) instanceof String setting
+                        ? platform.set(setting, row.getString(2))
+                        : row.getString(2)),
+            slot,
+            // The services take a bare number of megabytes.
+            platform == Platform.OWN);
   }
 
   /// What would stop a snapshot.

@@ -42,7 +42,8 @@ final class PostgresReader implements LogReader {
   private long confirmed;
   private Duration pause = Duration.ZERO;
 
-  PostgresReader(Database database, String slot, Checkpoint start, SchemaLookup schemas) {
+  PostgresReader(
+      Database database, String slot, String publication, Checkpoint start, SchemaLookup schemas) {
     this.database = database;
     this.schemas = schemas;
     this.confirmed = start.position().commit();
@@ -54,7 +55,7 @@ final class PostgresReader implements LogReader {
       connection.close();
       throw failure;
     }
-    this.frames = connection.start(slot);
+    this.frames = connection.start(slot, publication);
   }
 
   @Override

@@ -38,6 +38,8 @@ public final class PostgresSource implements Source {
 
   private List<Runnable> checks() {
     PostgresErrors errors = database.errors();
+    database.requireDirect();
+    Platform platform = Platform.of(database);
     Row server =
         database
             .sql()
@@ -49,7 +51,7 @@ public final class PostgresSource implements Source {
                 server.getString(0).equals("logical"),
                 errors.invalid(
                     "wal_level is \"" + server.getString(0) + "\"",
-                    "Run ALTER SYSTEM SET wal_level = logical; and restart PostgreSQL.")),
+                    platform.enableLogicalDecoding())),
         () ->
             require(
                 !server.getBoolean(1),
@@ -58,8 +60,7 @@ public final class PostgresSource implements Source {
             require(
                 server.getInteger(2) > 0,
                 errors.invalid(
-                    "max_wal_senders is 0",
-                    "Run ALTER SYSTEM SET max_wal_senders = 10; and restart PostgreSQL.")),
+                    "max_wal_senders is 0", platform.setAndRestart("max_wal_senders", "10"))),
         () -> SynchronousStandbys.requireNotListed(database));
   }
 
@@ -71,7 +72,9 @@ public final class PostgresSource implements Source {
 
   @Override
   public SourceLog log(String name, TableRegistry registry) {
-    return new PostgresLog(database, name, registry);
+    return BorrowedSlot.ofLog(name)
+        .<SourceLog>map(names -> new BorrowedLog(database, names, registry))
+        .orElseGet(() -> new PostgresLog(database, name, registry));
   }
 
   @Override

@@ -37,7 +37,7 @@ final class ReplicationConnection implements AutoCloseable {
             .errors()
             .invalid(
                 "the role " + role + " has no replication right",
-                "Run ALTER ROLE " + TableName.quote(role) + " REPLICATION;");
+                "Run " + Platform.of(database).grantReplication(role));
       }
       throw failure;
     }
@@ -52,12 +52,13 @@ final class ReplicationConnection implements AutoCloseable {
     return wire.query("TIMELINE_HISTORY " + timeline).iterator().next().getString(1);
   }
 
-  /// Streams the slot from its confirmed position, through the publication of the same name.
-  FrameReader start(String slot) {
+  /// Streams the slot from its confirmed position.
+  FrameReader start(String slot, String publication) {
     FrameReader reader = wire.takeOver();
     wire.sendQuery(
-        "START_REPLICATION SLOT %s LOGICAL 0/0 (proto_version '1', publication_names '%1$s', messages 'true')"
-            .formatted(slot)
+        "START_REPLICATION SLOT %s LOGICAL 0/0 (proto_version '1', publication_names '%s', messages 'true')"
+            // These commands know no backslash escapes, and the option is a list of identifiers.
+            .formatted(TableName.quote(slot), TableName.quote(publication).replace("'", "''"))
             .getBytes(UTF_8));
     return reader;
   }
@@ -82,7 +83,8 @@ final class ReplicationConnection implements AutoCloseable {
   private static boolean mayReplicate(Database database) {
     return database
         .sql()
-        .row("SELECT rolsuper OR rolreplication FROM pg_roles WHERE rolname = current_user")
+        .row(
+            "SELECT rolsuper OR rolreplication OR coalesce(pg_has_role(to_regrole('rds_replication'), 'MEMBER'), false) FROM pg_roles WHERE rolname = current_user")
         .getBoolean(0);
   }
 }

@@ -41,9 +41,9 @@ final class Slot {
           .errors()
           .invalid(
               "no replication slot is free (max_replication_slots is " + limit + ")",
-              "Drop an unused one with SELECT pg_drop_replication_slot('name'); or run ALTER SYSTEM"
-                  + " SET max_replication_slots = %d; and restart PostgreSQL."
-                      .formatted(limit + 4));
+              "Drop an unused one with SELECT pg_drop_replication_slot('name'); or raise the limit. "
+                  + Platform.of(database)
+                      .setAndRestart("max_replication_slots", Integer.toString(limit + 4)));
     }
   }
 
@@ -59,6 +59,10 @@ final class Slot {
 
   boolean isRead() {
     return state().map(State::reader).isPresent();
+  }
+
+  boolean exists() {
+    return state().isPresent();
   }
 
   boolean isSound() {

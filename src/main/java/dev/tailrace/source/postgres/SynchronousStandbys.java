@@ -21,8 +21,8 @@ final class SynchronousStandbys {
           .invalid(
               "synchronous_standby_names is '%s', so commits would wait for Tailrace"
                   .formatted(names),
-              "Name the real standbys instead: ALTER SYSTEM SET synchronous_standby_names ="
-                  + " 'standby1'; SELECT pg_reload_conf();");
+              "Name the real standbys instead. "
+                  + Platform.of(database).set("synchronous_standby_names", "standby1"));
     }
   }
 }

@@ -18,7 +18,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.stream.Collectors;
 
 /// Brings the publication in line with the selected tables. Each table goes through these steps,
 /// and a pass that is cut short anywhere is taken up by the next:
@@ -113,7 +112,7 @@ final class TableCoverage {
       warnings.addAll(plan.warnings());
       if (!plan.omitted().isEmpty()) {
         registry.noteOmitted(plan.record(), plan.omitted(), plan.rowsMoved());
-      } else if (hasTakenAName(plan)) {
+      } else if (hasTakenAName(plan.record(), registry)) {
         registry.noteOmitted(plan.record(), "it has taken the name of another table", false);
       }
       if (plan.obstacle() instanceof TablePlan.Obstacle(String cause, String mend)) {
@@ -183,15 +182,6 @@ final class TableCoverage {
     return restored.size() == unwanted.size();
   }
 
-  /// In a database that was restored from a dump, a remembered number may be another table's.
-  void forgetStrangers() {
-    var names = catalog.entries().stream().collect(Collectors.toMap(Entry::id, Entry::name));
-    registry.forget(
-        registry.all().stream()
-            .filter(table -> table.names().noneMatch(name -> name.equals(names.get(table.id()))))
-            .toList());
-  }
-
   private List<TablePlan> plans(TableMatches matches) {
     return catalog.members(matches.tables().keySet()).entrySet().stream()
         .map(table ->
@@ -202,14 +192,14 @@ final class TableCoverage {
         .toList();
   }
 
-  private boolean hasTakenAName(TablePlan plan) {
+  static boolean hasTakenAName(CapturedTable table, TableRegistry registry) {
     return registry
-            .find(plan.record().id())
-            .filter(known -> !known.presentName().equals(plan.name()))
+            .find(table.id())
+            .filter(known -> !known.presentName().equals(table.presentName()))
             .isPresent()
         && registry.all().stream()
             .anyMatch(other ->
-                other.id() != plan.record().id() && other.names().anyMatch(plan.name()::equals));
+                other.id() != table.id() && other.names().anyMatch(table.presentName()::equals));
   }
 
   private void requireUninterrupted(TablePlan plan, Map<Long, Long> published) {
