@@ -22,10 +22,11 @@ class ArchitectureTest {
       Map.ofEntries(
           Map.entry("change", ""),
           Map.entry("settings", ""),
-          Map.entry("postgres", ""),
+          Map.entry("cloud", ""),
+          Map.entry("postgres", "cloud"),
           Map.entry("source", "postgres"),
           Map.entry("event", "settings"),
-          Map.entry("destination", "event settings"),
+          Map.entry("destination", "event cloud settings"),
           Map.entry("store", "postgres"),
           Map.entry("monitor", "store"),
           Map.entry("capture", "source store monitor postgres settings"),

@@ -61,12 +61,32 @@ public record SourceDefinition(
       settings.get("url").secret(url.scheme() + "://" + url);
     }
     Settings credential = settings.get("credential");
+    if (!credential.isAbsent() && usesLocalSecret(url)) {
+      throw credential.invalid(
+          "The URL's auth or password_file gives the login. Give one or the other.");
+    }
     return new SourceDefinition(
         name,
         url,
         credential.isAbsent() ? null : credential.name(),
         polling(settings.get("poll"), settings.get("keys")),
         borrowed(settings, url));
+  }
+
+  /// For a source that comes through the API, whose caller could else have a local file or this
+  /// machine's token sent to a server of their own.
+  public static SourceDefinition readRequested(String name, Settings settings) {
+    SourceDefinition source = read(name, settings);
+    if (usesLocalSecret(source.url())) {
+      throw settings
+          .get("url")
+          .invalid("Only the configuration file may give a source auth or password_file.");
+    }
+    return source;
+  }
+
+  private static boolean usesLocalSecret(DatabaseUrl url) {
+    return url instanceof PostgresDatabaseUrl(PostgresUrl its) && its.usesLocalSecret();
   }
 
   /// Its URL, with the login that it uses.

@@ -1,10 +1,8 @@
 package dev.tailrace.group;
 
 import dev.tailrace.change.Credential;
-import dev.tailrace.change.Failure;
+import dev.tailrace.change.SecretFile;
 import dev.tailrace.settings.Settings;
-import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.function.Supplier;
 
@@ -39,13 +37,7 @@ public record CredentialDefinition(Supplier<Credential> value) {
     return credential;
   }
 
-  /// Editors add a line break, and some a byte order mark. Neither is part of the secret.
   private static String secretIn(Path file, String name) {
-    try {
-      return Files.readString(file).replaceFirst("^\uFEFF", "").replaceFirst("[\r\n]+\\z", "");
-    } catch (IOException _) {
-      throw Failure.invalid(
-          "The file %s of the credential %s cannot be read as UTF-8 text.".formatted(file, name));
-    }
+    return SecretFile.read(file, "the credential " + name);
   }
 }

@@ -89,7 +89,7 @@ public record SourceSetUp(Registry registry) {
             "url", "The source " + name + " is defined already. Enable it with no settings.");
       }
       SourceDefinition definition =
-          declared != null ? declared : SourceDefinition.read(name, settings);
+          declared != null ? declared : SourceDefinition.readRequested(name, settings);
       settings.refuseSecrets();
       registry.vault.load();
       if (definition.credential() instanceof String credential) {

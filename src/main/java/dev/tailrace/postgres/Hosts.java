@@ -25,7 +25,7 @@ final class Hosts {
 
   Uni<PgConnectOptions> primary() {
     return url.hostCount() == 1
-        ? Uni.createFrom().deferred(() -> tls.settle(url.connectOptions(0)))
+        ? options(0).chain(tls::settle)
         : Uni.createFrom().deferred(() -> search(last, url.hostCount()));
   }
 
@@ -47,7 +47,16 @@ final class Hosts {
       return Uni.createFrom()
           .failure(new IOException("none of its hosts is a primary that answers"));
     }
-    PgConnectOptions options = url.connectOptions(host);
+    return options(host).chain(options -> probe(options, host, left));
+  }
+
+  /// A token may have to be fetched, which no event loop can wait for.
+  private Uni<PgConnectOptions> options(int host) {
+    Uni<PgConnectOptions> options = Uni.createFrom().item(() -> url.connectOptions(host));
+    return url.usesLocalSecret() ? options.runSubscriptionOn(Thread::startVirtualThread) : options;
+  }
+
+  private Uni<PgConnectOptions> probe(PgConnectOptions options, int host, int left) {
     return tls.settle(options)
         .chain(this::connect)
         .chain(connection ->

@@ -68,6 +68,9 @@ public final class PostgresErrors {
           sentence(message + " where the slot's next change was made, so the slot cannot be read")
               + "\nIf it is newer than a slot that Tailrace did not make, have a DBA drop that slot and make it again.");
     }
+    if (state.startsWith("28") && url.loginMend().orElse(null) instanceof String mend) {
+      return invalid(message, mend);
+    }
     return switch (state) {
       case "28P01" ->
           invalid(message, "Correct the user or the password, in the URL or the credential.");

@@ -11,12 +11,14 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Optional;
 import java.util.function.Supplier;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /// A [libpq URL](https://www.postgresql.org/docs/18/libpq-connect.html#LIBPQ-CONNSTRING-URIS).
 /// Neither its text nor any error about it shows the password.
@@ -36,8 +38,16 @@ public final class PostgresUrl {
       Pattern.compile("([\\w.-]*|\\[[\\p{XDigit}:.]+])(?::(\\d{1,5}))?");
   private static final List<String> PARTS = List.of("user", "password", "host", "port", "dbname");
   private static final List<String> OPTIONS =
-      List.of(
-          "sslmode", "sslrootcert", "sslcert", "sslkey", "connect_timeout", "target_session_attrs");
+      Stream.concat(
+              Stream.of(
+                  "sslmode",
+                  "sslrootcert",
+                  "sslcert",
+                  "sslkey",
+                  "connect_timeout",
+                  "target_session_attrs"),
+              PasswordParameters.NAMES.stream())
+          .toList();
 
   private record Host(String name, int port) {}
 
@@ -48,6 +58,7 @@ public final class PostgresUrl {
   private final SslMode sslMode;
 
   private final int connectSeconds;
+  private final @Nullable Password password;
 
   private PostgresUrl(Map<String, String> parts, Supplier<Credential> login) {
     this.parts = parts;
@@ -59,10 +70,18 @@ public final class PostgresUrl {
           "Tailrace needs the primary, so target_session_attrs may be only read-write or primary.");
     }
     database = parts.getOrDefault("dbname", userIn(parts));
-    sslMode = sslMode(parts.getOrDefault("sslmode", "prefer"));
+    sslMode = sslMode(parts.getOrDefault("sslmode", trustsTheJvm() ? "verify-full" : "prefer"));
+    if (trustsTheJvm() && sslMode != SslMode.VERIFY_FULL) {
+      throw Failure.invalid(
+          "Anyone can get a certificate from a public authority, so sslrootcert=system needs sslmode=verify-full.");
+    }
 
     connectSeconds = number("connect_timeout", parts.getOrDefault("connect_timeout", "10"), 3600);
-    TlsFiles.check(parts, sslMode == SslMode.VERIFY_CA || sslMode == SslMode.VERIFY_FULL);
+    boolean verified = sslMode == SslMode.VERIFY_CA || sslMode == SslMode.VERIFY_FULL;
+    TlsFiles.check(tlsFiles(), verified && !trustsTheJvm());
+    password =
+        PasswordParameters.read(
+            parts, hosts.getFirst().name(), verified || sslMode == SslMode.REQUIRE);
   }
 
   public static PostgresUrl parse(String text) {
@@ -111,7 +130,18 @@ public final class PostgresUrl {
   /// The same place, with a login that is asked for at each new connection. One without an identity
   /// keeps the URL's user.
   public PostgresUrl withLogin(Supplier<Credential> rotating) {
-    return new PostgresUrl(parts, () -> rotating.get().orUser(userIn(parts)));
+    var place = new HashMap<>(parts);
+    PasswordParameters.NAMES.forEach(place::remove);
+    return new PostgresUrl(place, () -> rotating.get().orUser(userIn(parts)));
+  }
+
+  /// Whether it logs in with a file or a cloud identity of the machine that Tailrace runs on.
+  public boolean usesLocalSecret() {
+    return password != null;
+  }
+
+  Optional<String> loginMend() {
+    return Optional.ofNullable(password).map(Password::mend);
   }
 
   public boolean hasPassword() {
@@ -141,6 +171,8 @@ public final class PostgresUrl {
 
   /// Options whose session settings win over those of the role and the database.
   ///
+  /// It may wait if the URL [uses a local secret][#usesLocalSecret].
+  ///
   /// @param host its place in the URL, from 0
   public PgConnectOptions connectOptions(int host) {
     Credential now = login.get();
@@ -149,7 +181,10 @@ public final class PostgresUrl {
             .setHost(hosts.get(host).name().replaceAll("[\\[\\]]", ""))
             .setPort(hosts.get(host).port())
             .setUser(now.identity())
-            .setPassword(now.secret())
+            .setPassword(
+                password == null
+                    ? now.secret()
+                    : password.at(hosts.get(host).name(), hosts.get(host).port(), now.identity()))
             .setDatabase(database)
             .setSslMode(sslMode)
             .setConnectTimeout(connectSeconds * 1000)
@@ -162,8 +197,21 @@ public final class PostgresUrl {
             .addProperty("quote_all_identifiers", "off")
             .addProperty("idle_session_timeout", "0")
             .addProperty("default_transaction_isolation", "read committed");
-    TlsFiles.apply(parts, options);
+    TlsFiles.apply(tlsFiles(), options);
+    if (trustsTheJvm()) {
+      TlsFiles.trustTheJvm(options);
+    }
     return options;
+  }
+
+  private boolean trustsTheJvm() {
+    return "system".equals(parts.get("sslrootcert"));
+  }
+
+  private Map<String, String> tlsFiles() {
+    var files = new HashMap<>(parts);
+    files.remove("sslrootcert", "system");
+    return files;
   }
 
   @Override

@@ -4,10 +4,14 @@ import dev.tailrace.change.Failure;
 import io.vertx.core.net.ClientOptionsBase;
 import io.vertx.core.net.PemKeyCertOptions;
 import io.vertx.core.net.PemTrustOptions;
+import io.vertx.core.net.TrustOptions;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.security.GeneralSecurityException;
+import java.security.KeyStore;
 import java.util.List;
 import java.util.Map;
+import javax.net.ssl.TrustManagerFactory;
 
 /// The PEM files that a database's URL names under libpq's parameters. They are read for each
 /// connection.
@@ -38,6 +42,17 @@ public final class TlsFiles {
     if (parameters.get("sslcert") instanceof String file) {
       options.setKeyCertOptions(
           new PemKeyCertOptions().setCertPath(file).setKeyPath(parameters.get("sslkey")));
+    }
+  }
+
+  /// Vert.x verifies a server only if it is told whom to trust.
+  static void trustTheJvm(ClientOptionsBase options) {
+    try {
+      var trust = TrustManagerFactory.getInstance(TrustManagerFactory.getDefaultAlgorithm());
+      trust.init((KeyStore) null);
+      options.setTrustAll(false).setTrustOptions(TrustOptions.wrap(trust));
+    } catch (GeneralSecurityException e) {
+      throw Failure.invalid("The JVM's trust store cannot be read: " + Failure.causeOf(e) + ".");
     }
   }
 }

@@ -72,7 +72,11 @@ final class NativeImage {
         "org.apache.kafka.common.security.oauthbearer.OAuthBearerLoginCallbackHandler",
         "org.apache.kafka.common.security.oauthbearer.OAuthBearerLoginModule",
         "org.apache.kafka.common.security.plain.PlainLoginModule",
-        "org.apache.kafka.common.security.scram.ScramLoginModule"
+        "org.apache.kafka.common.security.scram.ScramLoginModule",
+        "software.amazon.msk.auth.iam.IAMClientCallbackHandler",
+        "software.amazon.msk.auth.iam.IAMLoginModule",
+        "software.amazon.msk.auth.iam.internals.AuthenticationResponse",
+        "software.amazon.msk.auth.iam.internals.IAMSaslClient"
       })
   static final class Logins {}
 

@@ -21,6 +21,7 @@ final class Migrations {
 
   /// Says whether the schema is there and up to date, and fails if it could not be made so.
   static boolean check(Database database) {
+    database.requireDirect();
     Sql sql = database.sql();
     if (haveRun(sql)) {
       return version(database, sql) == LATEST;
@@ -41,6 +42,7 @@ final class Migrations {
   }
 
   static void run(Database database) {
+    database.requireDirect();
     database.inTransaction(sql -> {
       sql.script("SELECT pg_advisory_xact_lock(hashtext('tailrace.migrations'))");
       if (!haveRun(sql)) {

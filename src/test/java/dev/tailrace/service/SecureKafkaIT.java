@@ -2,8 +2,11 @@ package dev.tailrace.service;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.tailrace.testing.AwsEnvironment;
 import dev.tailrace.testing.Machine;
+import dev.tailrace.testing.MskIamModule;
 import dev.tailrace.testing.SecureKafka;
+import dev.tailrace.testing.TailraceProcess;
 import dev.tailrace.testing.Topic;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -154,5 +157,27 @@ groups:
                 .get(two.name())
                 .partitions())
         .hasSize(2);
+  }
+
+  @Test
+  void logsInToMskByIam() {
+    db.execute(ORDERS);
+    Topic topic = kafka.broker.newTopic();
+    var service =
+        serve(
+            TailraceProcess.oneGroup(
+                "public.orders",
+                "kafka://" + kafka.address() + "/" + topic.name(),
+                "kafka: {sasl.mechanism: AWS_MSK_IAM, ssl.truststore.type: PEM, ssl.truststore.location: '%s'}"
+                    .formatted(kafka.certificate.file())),
+            AwsEnvironment.with(
+                Map.of(
+                    "AWS_ACCESS_KEY_ID",
+                    MskIamModule.ACCESS_KEY,
+                    "AWS_SECRET_ACCESS_KEY",
+                    "planted")));
+    db.execute("INSERT INTO orders VALUES (1, 'a')");
+    service.awaitUntil("the event", () -> topic.size() == 1);
+    assertThat(service.log()).doesNotContain("planted", "ERROR", "\tat ");
   }
 }

@@ -54,7 +54,8 @@ auto.create.topics.enable=false
 socket.request.max.bytes=1046528
 ssl.keystore.type=PEM
 ssl.keystore.location=%s
-sasl.enabled.mechanisms=PLAIN,SCRAM-SHA-512,OAUTHBEARER
+sasl.enabled.mechanisms=PLAIN,SCRAM-SHA-512,OAUTHBEARER,AWS_MSK_IAM
+            listener.name.secure.aws_msk_iam.sasl.jaas.config=%6$s required;
 listener.name.secure.plain.sasl.jaas.config=%s required;
 listener.name.secure.plain.sasl.server.callback.handler.class=%5$s
 listener.name.secure.scram-sha-512.sasl.jaas.config=%s required;
@@ -68,7 +69,8 @@ listener.name.secure.oauthbearer.sasl.server.callback.handler.class=%5$s
                     PlainLoginModule.class.getName(),
                     ScramLoginModule.class.getName(),
                     OAuthBearerLoginModule.class.getName(),
-                    Logins.class.getName()));
+                    Logins.class.getName(),
+                    MskIamModule.class.getName()));
     var scram =
         new UserScramCredentialUpsertion(
             USER, new ScramCredentialInfo(ScramMechanism.SCRAM_SHA_512, 4096), PASSWORD);

@@ -1,6 +1,7 @@
 package dev.tailrace.destination.amqp;
 
 import dev.tailrace.change.Failure;
+import dev.tailrace.cloud.Token;
 import dev.tailrace.destination.eventhubs.Login;
 import io.vertx.core.Context;
 import io.vertx.core.Future;
@@ -94,7 +95,7 @@ final class Claims {
   }
 
   @SuppressWarnings("JavaUtilDate") // Proton's type for a timestamp.
-  private Message request(String audience, Login.Token token) {
+  private Message request(String audience, Token token) {
     Message request = Message.Factory.create();
     request.setReplyTo(REPLY_TO);
     request.setApplicationProperties(
@@ -134,7 +135,7 @@ final class Claims {
     return reply.future();
   }
 
-  private Instant granted(String hub, Login.Token token, Message reply) {
+  private Instant granted(String hub, Token token, Message reply) {
     Map<String, Object> answer =
         reply.getApplicationProperties() == null
             ? Map.of()

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.tailrace.change.Failure;
 import dev.tailrace.change.UrlText;
+import dev.tailrace.cloud.Token;
 import dev.tailrace.destination.eventhubs.Login;
 import io.vertx.core.Context;
 import io.vertx.core.Future;
@@ -27,7 +28,7 @@ final class TokenSource {
   private final Login login;
 
   /// One Entra token serves every hub, until a third of its life has passed.
-  private @Nullable Future<Login.Token> fetched;
+  private @Nullable Future<Token> fetched;
 
   private Instant staleAt = Instant.MAX;
 
@@ -43,20 +44,20 @@ final class TokenSource {
     };
   }
 
-  Future<Login.Token> tokenFor(String audience) {
+  Future<Token> tokenFor(String audience) {
     return switch (login) {
       case Login.SharedKey key -> Future.succeededFuture(sign(key, audience));
       case Login.Entra entra -> fetch(entra);
     };
   }
 
-  private Future<Login.Token> fetch(Login.Entra entra) {
+  private Future<Token> fetch(Login.Entra entra) {
     if (fetched == null || fetched.failed() || Instant.now().isAfter(staleAt)) {
       staleAt = Instant.MAX;
       fetched =
           context
               .executeBlocking(entra::token, false)
-              .<Login.Token>map(token -> requireNonNull(token))
+              .<Token>map(token -> requireNonNull(token))
               .onSuccess(token -> {
                 // A little before the renewal that will want the next one.
                 Instant now = Instant.now();
@@ -67,14 +68,14 @@ final class TokenSource {
   }
 
   /// A shared access signature. The key looks like Base64, but its text is what signs.
-  private static Login.Token sign(Login.SharedKey key, String audience) {
+  private static Token sign(Login.SharedKey key, String audience) {
     Instant expiry = Instant.now().plus(SIGNATURE_LIFE).truncatedTo(ChronoUnit.SECONDS);
     String resource = UrlText.encode(audience);
     try {
       Mac mac = Mac.getInstance(HMAC);
       mac.init(new SecretKeySpec(key.key().getBytes(UTF_8), HMAC));
       byte[] signature = mac.doFinal((resource + "\n" + expiry.getEpochSecond()).getBytes(UTF_8));
-      return new Login.Token(
+      return new Token(
           "SharedAccessSignature sr="
               + resource
               + "&sig="

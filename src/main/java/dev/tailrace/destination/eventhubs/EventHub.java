@@ -104,7 +104,7 @@ public final class EventHub {
     }
     return authentication.method() == Authentication.Method.SHARED_KEY
         ? Login.SharedKey.of(host(), given)
-        : new Login.Entra(host(), authentication, given);
+        : new Login.Entra(host(), authentication.identity(given));
   }
 
   private static Address address(String text) {

@@ -2,7 +2,8 @@ package dev.tailrace.destination.eventhubs;
 
 import dev.tailrace.change.Credential;
 import dev.tailrace.change.Failure;
-import java.time.Instant;
+import dev.tailrace.cloud.EntraIdentity;
+import dev.tailrace.cloud.Token;
 import java.util.TreeMap;
 
 /// What Event Hubs is shown. Groups with equal logins may share a connection.
@@ -45,21 +46,11 @@ public sealed interface Login {
   }
 
   /// An identity in Microsoft Entra ID.
-  ///
-  /// @param client the client's id and secret, as far as the method needs them
-  record Entra(String host, Authentication authentication, Credential client) implements Login {
+  record Entra(String host, EntraIdentity identity) implements Login {
 
     /// Asks for a token for the namespace, and waits for it. Throws a [Failure] if there is none.
     public Token token() {
-      return EntraTokens.fetch(this);
-    }
-  }
-
-  record Token(String value, Instant expiry) {
-
-    @Override
-    public String toString() {
-      return "a token until " + expiry;
+      return identity.token(host, "Check eventhubs.auth, the tenant and the credential.");
     }
   }
 }

@@ -3,6 +3,7 @@ package dev.tailrace.destination.kafka;
 import static java.util.Objects.requireNonNull;
 
 import dev.tailrace.change.Failure;
+import dev.tailrace.cloud.Token;
 import dev.tailrace.destination.eventhubs.Login;
 import java.util.List;
 import java.util.Map;
@@ -49,7 +50,7 @@ public final class EntraCallbacks implements AuthenticateCallbackHandler {
         throw new UnsupportedCallbackException(callback);
       }
       try {
-        Login.Token token = entra.token();
+        Token token = entra.token();
         request.token(
             new Bearer(
                 token.value(),

@@ -6,7 +6,6 @@ import dev.tailrace.destination.Channel;
 import dev.tailrace.destination.Destination;
 import dev.tailrace.settings.Settings;
 import io.smallrye.mutiny.Uni;
-import java.util.Map;
 import java.util.StringJoiner;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -32,7 +31,8 @@ public final class KafkaDestination implements Destination {
   public KafkaDestination(String group, Settings settings) {
     Address address = settings.get("destination").parse(KafkaDestination::address);
     this.producer =
-        ProducerSettings.read(group, address.brokers(), Map.of(), settings.get("kafka"));
+        ProducerSettings.read(
+            group, address.brokers(), MskIam.presets(settings), settings.get("kafka"));
     this.login = KafkaLogin.read(settings);
     this.route =
         new Route(

@@ -1,4 +1,4 @@
-package dev.tailrace.destination.eventhubs;
+package dev.tailrace.cloud;
 
 import static java.util.Objects.requireNonNull;
 
@@ -23,57 +23,55 @@ final class EntraTokens {
 
   private EntraTokens() {}
 
-  static Login.Token fetch(Login.Entra login) {
+  static Token fetch(EntraIdentity identity, String resource, String mend) {
     try {
-      var request = new TokenRequestContext().addScopes("https://" + login.host() + "/.default");
-      AccessToken token = requireNonNull(credential(login).getToken(request).block(TIMEOUT));
-      return new Login.Token(token.getToken(), token.getExpiresAt().toInstant());
+      var request = new TokenRequestContext().addScopes("https://" + resource + "/.default");
+      AccessToken token = requireNonNull(credential(identity).getToken(request).block(TIMEOUT));
+      return new Token(token.getToken(), token.getExpiresAt().toInstant());
     } catch (RuntimeException e) {
-      String secret = login.client().secret();
+      String secret = identity.client().secret();
       String cause =
           secret.isEmpty() ? Failure.causeOf(e) : Failure.causeOf(e).replace(secret, "***");
       throw Failure.passing(
-          "Cannot get an Entra ID token for %s: %s.\nCheck eventhubs.auth, the tenant and the credential."
-              .formatted(login.host(), cause.lines().findFirst().orElse("no answer")));
+          "Cannot get an Entra ID token for %s: %s.\n%s"
+              .formatted(resource, cause.lines().findFirst().orElse("no answer"), mend));
     }
   }
 
-  private static TokenCredential credential(Login.Entra login) {
-    Authentication how = login.authentication();
-    return switch (how.method()) {
+  private static TokenCredential credential(EntraIdentity identity) {
+    return switch (identity.method()) {
       case CLIENT_SECRET ->
-          application(new ClientSecretCredentialBuilder(), login)
-              .clientSecret(login.client().secret())
+          application(new ClientSecretCredentialBuilder(), identity)
+              .clientSecret(identity.client().secret())
               .build();
-      case WORKLOAD_IDENTITY -> application(new WorkloadIdentityCredentialBuilder(), login).build();
+      case WORKLOAD_IDENTITY ->
+          application(new WorkloadIdentityCredentialBuilder(), identity).build();
       case MANAGED_IDENTITY -> {
-        var builder = new ManagedIdentityCredentialBuilder().httpClient(http(how));
-        String id = login.client().identity();
+        var builder = new ManagedIdentityCredentialBuilder().httpClient(http(identity));
+        String id = identity.client().identity();
         yield (id.isEmpty() ? builder : builder.clientId(id)).build();
       }
-      case SHARED_KEY -> throw new IllegalArgumentException("A shared key has no token");
     };
   }
 
   /// What is not set here, a workload identity takes from the environment.
   private static <B extends AadCredentialBuilderBase<B>> B application(
-      B builder, Login.Entra login) {
-    Authentication how = login.authentication();
-    if (!login.client().identity().isEmpty()) {
-      builder.clientId(login.client().identity());
+      B builder, EntraIdentity identity) {
+    if (!identity.client().identity().isEmpty()) {
+      builder.clientId(identity.client().identity());
     }
-    if (!how.tenant().isEmpty()) {
-      builder.tenantId(how.tenant());
+    if (!identity.tenant().isEmpty()) {
+      builder.tenantId(identity.tenant());
     }
-    if (!how.authority().isEmpty()) {
-      builder.authorityHost(how.authority());
+    if (!identity.authority().isEmpty()) {
+      builder.authorityHost(identity.authority());
     }
-    return builder.disableInstanceDiscovery().httpClient(http(how));
+    return builder.disableInstanceDiscovery().httpClient(http(identity));
   }
 
   /// With a token endpoint, every request goes there, wherever the library meant it to go.
-  private static HttpClient http(Authentication how) {
-    if (!(how.tokenEndpoint() instanceof URI endpoint)) {
+  private static HttpClient http(EntraIdentity identity) {
+    if (!(identity.tokenEndpoint() instanceof URI endpoint)) {
       return HTTP;
     }
     return request ->
