@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.tailrace.testing.HttpSink;
 import dev.tailrace.testing.Machine;
 import dev.tailrace.testing.Servers;
+import dev.tailrace.testing.SqlCalls;
 import dev.tailrace.testing.TailraceProcess;
 import dev.tailrace.testing.TestDatabase;
 import java.nio.file.Path;
@@ -119,11 +120,26 @@ class BorrowedSlotIT extends ServiceScenario {
     setUp();
     db.execute("CREATE TABLE other (id int PRIMARY KEY)");
     assertRefused(
-        launch(home.url(), yaml("public.other")),
-        "is not in the publication",
-        "ADD TABLE");
+        launch(home.url(), yaml("public.other")), "is not in the publication", "ADD TABLE");
     assertRefused(
         launch(db.url(), yaml("public.orders")), "is also the home database", "TAILRACE_DATABASE");
+  }
+
+  @Test
+  void aStreamNeedsWholeRowsAndGoesStaleAtATruncate() {
+    setUp();
+    db.execute("ALTER TABLE orders REPLICA IDENTITY FULL");
+    String catalog = catalog();
+    var service = launch(home.url(), source()).awaitReady();
+    assertThat(SqlCalls.error(service, "CREATE STREAM keys ON TABLE shop.public.items"))
+        .contains("FULL");
+    SqlCalls.run(service, "CREATE STREAM whole ON TABLE shop.public.orders");
+    db.execute("INSERT INTO orders VALUES (1, 'a')");
+    assertThat(SqlCalls.run(service, "SELECT note FROM whole")).containsExactly("a");
+    assertThat(catalog()).isEqualTo(catalog);
+
+    db.execute("TRUNCATE orders");
+    assertThat(SqlCalls.error(service, "SELECT note FROM whole")).contains("stale");
   }
 
   private void setUp() {
