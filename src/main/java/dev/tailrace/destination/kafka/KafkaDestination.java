@@ -33,7 +33,8 @@ public final class KafkaDestination implements Destination {
   public KafkaDestination(String group, Settings settings) {
     Address address = settings.get("destination").parse(KafkaDestination::address);
     this.producer =
-        ProducerSettings.read(group, address.brokers(), Map.of(), settings.get("kafka"));
+        ProducerSettings.read(
+            group, address.brokers(), MskIam.presets(settings), settings.get("kafka"));
     this.login = KafkaLogin.read(settings);
     this.route =
         new Route(
