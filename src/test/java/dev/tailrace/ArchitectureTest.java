@@ -22,6 +22,7 @@ class ArchitectureTest {
       Map.ofEntries(
           Map.entry("change", ""),
           Map.entry("settings", ""),
+          Map.entry("importer", ""),
           Map.entry("postgres", ""),
           Map.entry("source", "postgres"),
           Map.entry("event", "settings"),
@@ -43,7 +44,7 @@ class ArchitectureTest {
           Map.entry("console", "service replica group stream task monitor postgres settings"),
           Map.entry(
               "cli",
-              "console api service statement group diff capture monitor source event postgres settings"));
+              "importer console api service statement group diff capture monitor source event postgres settings"));
 
   static Set<String> packages() {
     return MAY_USE.keySet();

@@ -20,6 +20,7 @@ import picocli.CommandLine.ScopeType;
       DoctorCommand.class,
       SnapshotCommand.class,
       RecoverCommand.class,
+      ImportCommand.class,
       WarmUpCommand.class
     })
 public final class Tailrace {

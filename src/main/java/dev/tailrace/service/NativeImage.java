@@ -22,6 +22,7 @@ final class NativeImage {
       classNames = {
         "dev.tailrace.cli.DiffCommand",
         "dev.tailrace.cli.DoctorCommand",
+        "dev.tailrace.cli.ImportCommand",
         "dev.tailrace.cli.RecoverCommand",
         "dev.tailrace.cli.ServeCommand",
         "dev.tailrace.cli.SnapshotCommand",
