@@ -1,26 +1,26 @@
 package dev.tailrace.importer;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.fasterxml.jackson.core.JsonParser;
+import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.databind.DeserializationFeature;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import dev.tailrace.change.Failure;
 import java.io.IOException;
 import java.io.InputStream;
+import java.io.StringReader;
 import java.nio.ByteBuffer;
+import java.nio.charset.CharacterCodingException;
 import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Map;
 import java.util.Properties;
 import java.util.Set;
 import java.util.TreeMap;
-import static java.nio.charset.StandardCharsets.UTF_8;
-
-import com.fasterxml.jackson.core.JsonParser;
-import com.fasterxml.jackson.core.JsonProcessingException;
-import com.fasterxml.jackson.databind.DeserializationFeature;
-import java.io.StringReader;
-import java.nio.charset.CharacterCodingException;
-import java.nio.file.NoSuchFileException;
 
 /// Reads Connect's REST form, its bare map of settings, or a properties file.
 final class ConnectorFile {
@@ -34,12 +34,17 @@ final class ConnectorFile {
       if (bytes.length > MAX_BYTES) {
         throw Failure.invalid(path + " is larger than 1 MB. Give one connector's configuration.");
       }
-      String text = UTF_8.newDecoder().decode(ByteBuffer.wrap(bytes)).toString().replaceFirst("^\uFEFF", "");
-      return text.stripLeading().matches("(?s)[{\\[].*") ? json(path, text) : properties(path, text);
+      String text =
+          UTF_8.newDecoder().decode(ByteBuffer.wrap(bytes)).toString().replaceFirst("^\uFEFF", "");
+      return text.stripLeading().matches("(?s)([{\\[]|/[/*]).*")
+          ? json(path, text)
+          : properties(path, text);
     } catch (JsonProcessingException e) {
       // The exception's own message quotes the text, which may be a password.
-      throw Failure.invalid("%s%s: This is not valid JSON, or gives a key twice. Save what Connect's GET /connectors/NAME answers."
-          .formatted(path, e.getLocation() == null ? "" : ", line " + e.getLocation().getLineNr()));
+      throw Failure.invalid(
+          "%s%s: This is not valid JSON, or gives a key twice. Save what Connect's GET /connectors/NAME answers."
+              .formatted(
+                  path, e.getLocation() == null ? "" : ", line " + e.getLocation().getLineNr()));
     } catch (NoSuchFileException _) {
       throw Failure.invalid(path + " does not exist.");
     } catch (CharacterCodingException _) {
@@ -50,8 +55,10 @@ final class ConnectorFile {
   }
 
   private static Map<String, String> json(Path path, String text) throws IOException {
-    JsonNode root = new ObjectMapper()
-            .enable(JsonParser.Feature.STRICT_DUPLICATE_DETECTION, JsonParser.Feature.ALLOW_COMMENTS)
+    JsonNode root =
+        new ObjectMapper()
+            .enable(
+                JsonParser.Feature.STRICT_DUPLICATE_DETECTION, JsonParser.Feature.ALLOW_COMMENTS)
             .enable(DeserializationFeature.FAIL_ON_TRAILING_TOKENS)
             .readTree(text);
     if (!root.isObject()) {
@@ -66,12 +73,20 @@ final class ConnectorFile {
     var settings = new TreeMap<String, String>();
     for (var entry : entries) {
       if (entry.getValue().isContainerNode()) {
-        throw Failure.invalid("%s: %s".formatted(path,
-            new Remark(Remark.Kind.UNRESOLVED, entry.getKey(), "Connect takes no list or map here. Write one string.")));
+        throw refusal(path, entry.getKey(), "Connect takes no list or map here. Write one string.");
       }
-      settings.put(entry.getKey(), entry.getValue().isNull() ? "" : entry.getValue().asText());
+      String value = entry.getValue().isNull() ? "" : entry.getValue().asText();
+      if (!settings.computeIfAbsent(entry.getKey(), _ -> value).equals(value)) {
+        throw refusal(
+            path, entry.getKey(), "It has one value in config and another outside. Keep one.");
+      }
     }
     return settings;
+  }
+
+  /// Goes through a remark, which takes the salt out of a mask's key.
+  private static Failure refusal(Path path, String key, String reason) {
+    return Failure.invalid(path + ": " + new Remark(Remark.Kind.UNRESOLVED, key, reason));
   }
 
   private static Map<String, String> properties(Path path, String text) throws IOException {
@@ -79,7 +94,8 @@ final class ConnectorFile {
     try {
       properties.load(new StringReader(text));
     } catch (IllegalArgumentException _) {
-      throw Failure.invalid(path + " has a \\u with no four hex digits after it. Write \\ as \\\\.");
+      throw Failure.invalid(
+          path + " has a \\u with no four hex digits after it. Write \\ as \\\\.");
     }
     var settings = new TreeMap<String, String>();
     properties.stringPropertyNames().forEach(key -> settings.put(key, properties.getProperty(key)));

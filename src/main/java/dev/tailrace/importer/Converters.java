@@ -1,9 +1,8 @@
 package dev.tailrace.importer;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import java.util.List;
-
 import dev.tailrace.importer.Remark.Kind;
+import java.util.List;
 
 /// How keys and values are written: their encodings, and JSON or a registry's Avro.
 record Converters(Ledger ledger, Draft draft) {
@@ -12,7 +11,15 @@ record Converters(Ledger ledger, Draft draft) {
 
   void carry() {
     mode("decimal.handling.mode", "decimals", "precise", "double", "string");
-    mode("time.precision.mode", "times", "adaptive", "adaptive_time_microseconds", "connect", "isostring", "microseconds", "nanoseconds");
+    mode(
+        "time.precision.mode",
+        "times",
+        "adaptive",
+        "adaptive_time_microseconds",
+        "connect",
+        "isostring",
+        "microseconds",
+        "nanoseconds");
     mode("binary.handling.mode", "binary", "bytes", "base64", "base64-url-safe", "hex");
     mode("interval.handling.mode", "intervals", "numeric", "string");
     mode("bigint.unsigned.handling.mode", "unsigned", "long", "precise");
@@ -45,7 +52,11 @@ record Converters(Ledger ledger, Draft draft) {
     boolean schemas = ledger.flag(enable, true);
     draft.debezium().put(side + "-schema", schemas);
     if (!ledger.has(key)) {
-      ledger.remark(Kind.ASSUMED, key, "The worker's is JsonConverter with schemas.enable=%s. Look at a record, and correct %s-schema if not.".formatted(schemas, side));
+      ledger.remark(
+          Kind.ASSUMED,
+          key,
+          "The worker's is JsonConverter with schemas.enable=%s. Look at a record, and correct %s-schema if not."
+              .formatted(schemas, side));
     } else if (!ledger.take(key, "").equals(JSON)) {
       unknown(key);
     } else if (!ledger.has(enable)) {
@@ -54,7 +65,10 @@ record Converters(Ledger ledger, Draft draft) {
   }
 
   private void unknown(String key) {
-    ledger.remark(Kind.UNRESOLVED, key, "Key and value are both written as by JsonConverter, or both as by Confluent's AvroConverter. Consumers would get other bytes.");
+    ledger.remark(
+        Kind.UNRESOLVED,
+        key,
+        "Key and value are both written as by JsonConverter, or both as by Confluent's AvroConverter. Consumers would get other bytes.");
   }
 
   private void avro() {
@@ -70,23 +84,35 @@ record Converters(Ledger ledger, Draft draft) {
       ledger.remark(Kind.CHANGED, key, "Only the first URL is used.");
     }
     // A login may hold any character, so all up to the last @ goes.
-    String url = ledger.text(key, "", urls -> urls.replaceFirst("(?s)(?<=://).*@", "").replaceFirst("(?s)[,?].*", "").strip());
+    String url =
+        ledger.text(
+            key,
+            "",
+            urls ->
+                urls.replaceFirst("(?s)(?<=://).*@", "").replaceFirst("(?s)[,?].*", "").strip());
     ObjectNode registry = draft.group().putObject("registry").put("url", url);
-    List<String> logins = ledger.open("value\\.converter\\.(schema\\.registry\\.)?basic\\.auth\\.user\\.info");
+    List<String> logins =
+        ledger.open("value\\.converter\\.(schema\\.registry\\.)?basic\\.auth\\.user\\.info");
     if (!logins.isEmpty() || ledger.peek(key).contains("@")) {
       logins.forEach(login -> ledger.take(login, ""));
       registry.put("credential", "registry");
-      draft.credential("registry")
+      draft
+          .credential("registry")
           .put("identity", ledger.variable("REGISTRY_USER", "the registry's user"))
           .put("secret", ledger.variable("REGISTRY_PASSWORD", "the registry's password"));
     } else if (ledger.has("value.converter.bearer.auth.token")) {
       registry.put("credential", "registry");
-      draft.credential("registry").put("secret", ledger.secret("value.converter.bearer.auth.token"));
+      draft
+          .credential("registry")
+          .put("secret", ledger.secret("value.converter.bearer.auth.token"));
     }
     if (registry.has("credential")) {
-      ledger.open("value\\.converter\\..*auth\\.credentials\\.source").forEach(source -> ledger.take(source, ""));
+      ledger
+          .open("value\\.converter\\..*auth\\.credentials\\.source")
+          .forEach(source -> ledger.take(source, ""));
     }
-    for (String ofKey : ledger.open("key\\.converter\\.(schema\\.registry|basic\\.auth|bearer\\.auth)\\..*")) {
+    for (String ofKey :
+        ledger.open("key\\.converter\\.(schema\\.registry|basic\\.auth|bearer\\.auth)\\..*")) {
       if (!ledger.take(ofKey, "").equals(ledger.peek("value" + ofKey.substring("key".length())))) {
         ledger.remark(Kind.LEFT_OUT, ofKey, "Keys use the registry and the login of values.");
       }

@@ -6,7 +6,10 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 /// The parts of the file that is being made, which has one source and one group.
 record Draft(ObjectNode source, ObjectNode credentials, ObjectNode group) {
   Draft() {
-    this(JsonNodeFactory.instance.objectNode(), JsonNodeFactory.instance.objectNode(), JsonNodeFactory.instance.objectNode());
+    this(
+        JsonNodeFactory.instance.objectNode(),
+        JsonNodeFactory.instance.objectNode(),
+        JsonNodeFactory.instance.objectNode());
   }
 
   ObjectNode credential(String name) {

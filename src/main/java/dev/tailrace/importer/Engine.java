@@ -25,7 +25,9 @@ enum Engine {
       case "PostgresConnector" -> POSTGRESQL;
       case "MySqlConnector", "MariaDbConnector" -> MYSQL;
       case "SqlServerConnector" -> SQLSERVER;
-      default -> throw Failure.invalid("This connector.class cannot be imported. Give Debezium's PostgresConnector, MySqlConnector, MariaDbConnector or SqlServerConnector.");
+      default ->
+          throw Failure.invalid(
+              "This connector.class cannot be imported. Give Debezium's PostgresConnector, MySqlConnector, MariaDbConnector or SqlServerConnector.");
     };
   }
 }

@@ -4,14 +4,13 @@ import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.tailrace.change.Failure;
+import dev.tailrace.importer.Remark.Kind;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
-
-import dev.tailrace.importer.Remark.Kind;
 import org.snakeyaml.engine.v2.api.Dump;
 import org.snakeyaml.engine.v2.api.DumpSettings;
 import org.snakeyaml.engine.v2.common.FlowStyle;
@@ -41,7 +40,10 @@ public record ImportedConnector(String yaml, List<Remark> remarks, Map<String, S
 
     draft.group().put("source", name);
     tables.stream().map(Tables::toString).forEach(draft.group().putArray("tables")::add);
-    new KafkaSettings(ledger, draft).carry(brokers, engine == Engine.SQLSERVER ? List.of(prefix, inTopic(database)) : List.of(prefix));
+    new KafkaSettings(ledger, draft)
+        .carry(
+            brokers,
+            engine == Engine.SQLSERVER ? List.of(prefix, inTopic(database)) : List.of(prefix));
     draft.group().put("format", "debezium");
     draft.debezium().put("name", prefix);
     new Converters(ledger, draft).carry();
@@ -69,7 +71,10 @@ public record ImportedConnector(String yaml, List<Remark> remarks, Map<String, S
 
   /// Before Debezium 2, the prefix was the server's name.
   private static String prefix(Ledger ledger) {
-    String key = !ledger.has("topic.prefix") && ledger.has("database.server.name") ? "database.server.name" : "topic.prefix";
+    String key =
+        !ledger.has("topic.prefix") && ledger.has("database.server.name")
+            ? "database.server.name"
+            : "topic.prefix";
     if (!ledger.require(key).matches("[\\w.-]+|.*\\$\\{.*")) {
       throw Failure.invalid(key + " may hold only letters, digits, dots, dashes and underscores.");
     }
@@ -81,7 +86,8 @@ public record ImportedConnector(String yaml, List<Remark> remarks, Map<String, S
     if (given.matches("[A-Za-z0-9][\\w.-]{0,127}") && !given.equalsIgnoreCase("main")) {
       return given;
     }
-    ledger.remark(Kind.CHANGED, "name", "A source cannot have this name, so it is called debezium.");
+    ledger.remark(
+        Kind.CHANGED, "name", "A source cannot have this name, so it is called debezium.");
     return "debezium";
   }
 
@@ -101,9 +107,17 @@ public record ImportedConnector(String yaml, List<Remark> remarks, Map<String, S
       root.set("credentials", draft.credentials());
     }
     root.putObject("groups").set(name, draft.group());
-    var style = DumpSettings.builder().setDefaultFlowStyle(FlowStyle.BLOCK).setSchema(new CoreSchema())
-        .setSplitLines(false).setIndicatorIndent(2).setIndentWithIndicator(true).build();
-    return report(ledger.remarks(), ledger.variables()).stream().map(line -> "# " + line + "\n").collect(Collectors.joining())
+    var style =
+        DumpSettings.builder()
+            .setDefaultFlowStyle(FlowStyle.BLOCK)
+            .setSchema(new CoreSchema())
+            .setSplitLines(false)
+            .setIndicatorIndent(2)
+            .setIndentWithIndicator(true)
+            .build();
+    return report(ledger.remarks(), ledger.variables()).stream()
+            .map(line -> "# " + line + "\n")
+            .collect(Collectors.joining())
         + new Dump(style).dumpToString(new ObjectMapper().convertValue(root, Map.class));
   }
 }

@@ -1,33 +1,46 @@
 package dev.tailrace.importer;
 
 import dev.tailrace.change.Failure;
+import dev.tailrace.importer.Remark.Kind;
 import java.util.List;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-import dev.tailrace.importer.Remark.Kind;
-
 /// The brokers, the topics, and the producer's login and properties.
 record KafkaSettings(Ledger ledger, Draft draft) {
   private static final String PRODUCER = "producer.override.";
   private static final String HISTORY_BROKERS = "schema.history.internal.kafka.bootstrap.servers";
-  private static final Pattern BROKER = Pattern.compile("([\\w.-]+|\\[[\\p{XDigit}:.]+])(:\\d{1,5})?|\\$\\{\\w+}");
+  private static final Pattern BROKER =
+      Pattern.compile("([\\w.-]+|\\[[\\p{XDigit}:.]+])(:\\d{1,5})?|\\$\\{\\w+}");
   private static final Pattern USER = Pattern.compile("(?:Plain|Scram)LoginModule\\s");
 
   /// Only what is known to hold no secret is printed.
-  private static final String PLAIN = "security\\.protocol|sasl\\.mechanism|compression\\.type|client\\.id|ssl\\.((key|trust)store\\.(location|type)|protocol|enabled\\.protocols)";
-  private static final String SECRET = "ssl\\.((key|keystore|truststore)\\.password|keystore\\.(key|certificate\\.chain)|truststore\\.certificates)";
+  private static final String PLAIN =
+      "security\\.protocol|sasl\\.mechanism|compression\\.type|client\\.id|ssl\\.((key|trust)store\\.(location|type)|protocol|enabled\\.protocols)";
+
+  private static final String SECRET =
+      "ssl\\.((key|keystore|truststore)\\.password|keystore\\.(key|certificate\\.chain)|truststore\\.certificates)";
 
   /// @param start what a topic's name has before the schema
   void carry(@Nullable String brokers, List<String> start) {
     String delimiter = ledger.choice("topic.delimiter", ".", "_", "-");
-    draft.group().put("destination", "kafka://%s/%s".formatted(
-        brokers(brokers), String.join(delimiter, String.join(delimiter, start), "{schema}", "{table}")));
+    draft
+        .group()
+        .put(
+            "destination",
+            "kafka://%s/%s"
+                .formatted(
+                    brokers(brokers),
+                    String.join(delimiter, String.join(delimiter, start), "{schema}", "{table}")));
     count("topic.creation.default.partitions", "partitions");
     count("topic.creation.default.replication.factor", "replication");
-    ledger.open(Pattern.quote(PRODUCER) + "(" + PLAIN + ")").forEach(key -> property(key, ledger.text(key, "")));
-    ledger.open(Pattern.quote(PRODUCER) + "(" + SECRET + ")").forEach(key -> property(key, ledger.secret(key)));
+    ledger
+        .open(Pattern.quote(PRODUCER) + "(" + PLAIN + ")")
+        .forEach(key -> property(key, ledger.text(key, "")));
+    ledger
+        .open(Pattern.quote(PRODUCER) + "(" + SECRET + ")")
+        .forEach(key -> property(key, ledger.secret(key)));
     login();
   }
 
@@ -43,16 +56,21 @@ record KafkaSettings(Ledger ledger, Draft draft) {
       return checked(own, ledger.text(own, ""));
     }
     if (ledger.has(HISTORY_BROKERS)) {
-      ledger.remark(Kind.ASSUMED, HISTORY_BROKERS, "Events go to these brokers too. If not, give --kafka.");
+      ledger.remark(
+          Kind.ASSUMED, HISTORY_BROKERS, "Events go to these brokers too. If not, give --kafka.");
       return checked(HISTORY_BROKERS, ledger.text(HISTORY_BROKERS, ""));
     }
     return ledger.variable("KAFKA_BROKERS", "the worker's bootstrap.servers, or give --kafka");
   }
 
   private static String checked(String setting, String brokers) {
-    List<String> each = Stream.of(brokers.split(",", -1)).map(broker -> broker.strip().replaceFirst("^\\w+://", "")).toList();
+    List<String> each =
+        Stream.of(brokers.split(",", -1))
+            .map(broker -> broker.strip().replaceFirst("^\\w+://", ""))
+            .toList();
     if (!each.stream().allMatch(BROKER.asMatchPredicate())) {
-      throw Failure.invalid(setting + " is not a list of brokers. Write host:port, with commas between several.");
+      throw Failure.invalid(
+          setting + " is not a list of brokers. Write host:port, with commas between several.");
     }
     return String.join(",", each);
   }
@@ -60,14 +78,21 @@ record KafkaSettings(Ledger ledger, Draft draft) {
   private void login() {
     String key = PRODUCER + "sasl.jaas.config";
     if (!ledger.has(key)) {
-      ledger.remark(Kind.ASSUMED, "worker", "It adds no login or TLS for Kafka. If it does, give the group a credential and kafka properties.");
+      ledger.remark(
+          Kind.ASSUMED,
+          "worker",
+          "It adds no login or TLS for Kafka. If it does, give the group a credential and kafka properties.");
     } else if (USER.matcher(ledger.take(key, "")).find()) {
       draft.group().put("credential", "kafka");
-      draft.credential("kafka")
+      draft
+          .credential("kafka")
           .put("identity", ledger.variable("KAFKA_USER", "the username in " + key))
           .put("secret", ledger.variable("KAFKA_PASSWORD", "the password in " + key));
     } else {
-      ledger.remark(Kind.UNRESOLVED, key, "Only a PLAIN or SCRAM login is carried over. Give the group a credential.");
+      ledger.remark(
+          Kind.UNRESOLVED,
+          key,
+          "Only a PLAIN or SCRAM login is carried over. Give the group a credential.");
     }
   }
 

@@ -1,6 +1,7 @@
 package dev.tailrace.importer;
 
 import dev.tailrace.change.Failure;
+import dev.tailrace.importer.Remark.Kind;
 import java.util.Comparator;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -11,8 +12,6 @@ import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.function.UnaryOperator;
 import java.util.regex.Pattern;
-
-import dev.tailrace.importer.Remark.Kind;
 
 /// The connector's settings, and what became of each. One that nobody takes is still [#open] at the
 /// end and is reported then, so none can be forgotten.
@@ -43,7 +42,9 @@ final class Ledger {
 
   String require(String key) {
     if (!has(key)) {
-      throw Failure.invalid("The connector has no %s. Give the whole configuration of a Debezium source connector.".formatted(key));
+      throw Failure.invalid(
+          "The connector has no %s. Give the whole configuration of a Debezium source connector."
+              .formatted(key));
     }
     return take(key, "");
   }
@@ -54,7 +55,10 @@ final class Ledger {
     if (List.of(choices).contains(value)) {
       return value;
     }
-    remark(Kind.UNRESOLVED, key, "Only these can be carried over: " + String.join(", ", choices) + ".");
+    remark(
+        Kind.UNRESOLVED,
+        key,
+        "Only these can be carried over: " + String.join(", ", choices) + ".");
     return choices[0];
   }
 

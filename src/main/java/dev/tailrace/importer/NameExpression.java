@@ -4,31 +4,37 @@ import java.util.ArrayDeque;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.regex.MatchResult;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
-import java.util.regex.MatchResult;
 /// One of Debezium's anchored regular expressions, as the `*` patterns that it stands for.
 ///
-/// It takes letters, `\.`, `.`, `.*` and groups of alternatives. The dots between a name's parts may
-/// fall on any of those three, so `.*.ssn` also means the column `user_ssn`. Every placing is
+/// It takes letters, `\.`, `.`, `.*` and groups of alternatives. The dots between a name's parts
+/// may fall on any of those three, so `.*.ssn` also means the column `user_ssn`. Every placing is
 /// returned, and has [#ANY] where a bare dot is left to match some other character.
 final class NameExpression {
   static final String ANY = "?";
 
   /// Groups in a row multiply, as do the placings of dots.
   private static final int MAX_NAMES = 2_000;
+
   private static final int MAX_LENGTH = 4_096;
 
-  private static final Pattern INNER_GROUP = Pattern.compile("(?<!\\\\)\\((?:\\?:)?([^()]*)(?<!\\\\)\\)(?![*+?{])");
-  private static final Pattern TOKEN = Pattern.compile("\\.\\*|\\\\?\\.|\\\\[$_-]|[\\p{L}\\p{N}_-]");
+  private static final Pattern INNER_GROUP =
+      Pattern.compile("(?<!\\\\)\\((?:\\?:)?([^()]*)(?<!\\\\)\\)(?![*+?{])");
+  private static final Pattern TOKEN =
+      Pattern.compile("\\.\\*|\\\\?\\.|\\\\[$_-]|[\\p{L}\\p{N}_-]");
 
   private NameExpression() {}
 
   /// Splits a list at the commas that are not escaped.
   static List<String> items(String list) {
-    return Stream.of(list.split("(?<!\\\\),", -1)).map(String::strip).filter(item -> !item.isEmpty()).toList();
+    return Stream.of(list.split("(?<!\\\\),", -1))
+        .map(String::strip)
+        .filter(item -> !item.isEmpty())
+        .toList();
   }
 
   /// Each name's parts, or nothing if patterns cannot say the same.
@@ -68,7 +74,8 @@ final class NameExpression {
             case "." -> List.of(".", ANY);
             default -> List.of(token.replace("\\", ""));
           };
-      placings = placings.stream()
+      placings =
+          placings.stream()
               .flatMap(start -> readings.stream().map(start::concat))
               .filter(name -> name.chars().filter(letter -> letter == '.').count() < parts)
               .toList();
@@ -76,7 +83,8 @@ final class NameExpression {
         return false;
       }
     }
-    List<List<String>> whole = placings.stream()
+    List<List<String>> whole =
+        placings.stream()
             .map(name -> List.of(name.replaceAll("\\*+", "*").split("\\.", -1)))
             .filter(name -> name.size() == parts && !name.contains(""))
             .toList();

@@ -1,9 +1,8 @@
 package dev.tailrace.importer;
 
+import dev.tailrace.importer.Remark.Kind;
 import java.util.ArrayList;
 import java.util.List;
-
-import dev.tailrace.importer.Remark.Kind;
 
 /// Reads a list of expressions so that any doubt sends less, never more.
 final class NameLists {
@@ -14,11 +13,16 @@ final class NameLists {
     var names = new ArrayList<List<String>>();
     for (String item : NameExpression.items(ledger.take(key, ""))) {
       List<List<String>> all = NameExpression.names(item, parts);
-      List<List<String>> plain = all.stream().filter(name -> !String.join("", name).contains(NameExpression.ANY)).toList();
+      List<List<String>> plain =
+          all.stream().filter(name -> !String.join("", name).contains(NameExpression.ANY)).toList();
       if (plain.isEmpty()) {
         refuse(ledger, key, item);
       } else if (plain.size() < all.size()) {
-        ledger.remark(Kind.CHANGED, key, "In %s, a bare dot is read as a dot. To Debezium it was any character.".formatted(item));
+        ledger.remark(
+            Kind.CHANGED,
+            key,
+            "In %s, a bare dot is read as a dot. To Debezium it was any character."
+                .formatted(item));
       }
       names.addAll(plain);
     }
@@ -33,12 +37,17 @@ final class NameLists {
       if (all.isEmpty()) {
         refuse(ledger, key, item);
       }
-      all.forEach(name -> names.add(name.stream().map(part -> part.replaceAll("[?*]+", "*")).toList()));
+      all.forEach(
+          name -> names.add(name.stream().map(part -> part.replaceAll("[?*]+", "*")).toList()));
     }
     return names;
   }
 
   private static void refuse(Ledger ledger, String key, String item) {
-    ledger.remark(Kind.UNRESOLVED, key, "No pattern of full names with * says the same as %s. Name what it matches.".formatted(item));
+    ledger.remark(
+        Kind.UNRESOLVED,
+        key,
+        "No pattern of full names with * says the same as %s. Name what it matches."
+            .formatted(item));
   }
 }

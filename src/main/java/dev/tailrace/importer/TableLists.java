@@ -1,9 +1,8 @@
 package dev.tailrace.importer;
 
+import dev.tailrace.importer.Remark.Kind;
 import java.util.ArrayList;
 import java.util.List;
-
-import dev.tailrace.importer.Remark.Kind;
 
 /// The lists of tables and schemas, as one list of what is left. A group has no exclusions.
 final class TableLists {
@@ -12,7 +11,8 @@ final class TableLists {
   private TableLists() {}
 
   static List<Tables> read(Ledger ledger, Engine engine) {
-    List<Tables> tables = ledger.has(INCLUDED)
+    List<Tables> tables =
+        ledger.has(INCLUDED)
             ? NameLists.shown(ledger, INCLUDED, 2).stream().map(Tables::of).toList()
             : List.of(new Tables("*", "*"));
     tables = within(ledger, engine.container + ".include.list", tables);
@@ -22,7 +22,10 @@ final class TableLists {
       ledger.remark(Kind.UNRESOLVED, INCLUDED, "The lists leave no table. Name some under tables.");
     }
     if (engine == Engine.MYSQL && tables.contains(new Tables("*", "*"))) {
-      ledger.remark(Kind.UNRESOLVED, "database.include.list", "Debezium leaves the server's own databases out. Name yours under tables, in place of *.*.");
+      ledger.remark(
+          Kind.UNRESOLVED,
+          "database.include.list",
+          "Debezium leaves the server's own databases out. Name yours under tables, in place of *.*.");
     }
     return tables.stream().distinct().toList();
   }
@@ -40,7 +43,10 @@ final class TableLists {
         } else if (Tables.covers(each.schema(), schema.schema())) {
           kept.add(new Tables(schema.schema(), each.table()));
         } else if (schema.overlaps(each)) {
-          ledger.remark(Kind.UNRESOLVED, key, "Name the tables that match both %s and %s.".formatted(schema, each));
+          ledger.remark(
+              Kind.UNRESOLVED,
+              key,
+              "Name the tables that match both %s and %s.".formatted(schema, each));
         }
       }
     }
@@ -52,10 +58,15 @@ final class TableLists {
     for (List<String> name : NameLists.hidden(ledger, key, parts)) {
       Tables excluded = Tables.of(parts == 1 ? List.of(name.getFirst(), "*") : name);
       if (kept.removeIf(excluded::covers)) {
-        ledger.remark(Kind.CHANGED, key, "What %s matches was taken out of tables.".formatted(excluded));
+        ledger.remark(
+            Kind.CHANGED, key, "What %s matches was taken out of tables.".formatted(excluded));
       }
       if (kept.stream().anyMatch(excluded::overlaps)) {
-        ledger.remark(Kind.UNRESOLVED, key, "A group cannot exclude %s. Under tables, name only those to send.".formatted(excluded));
+        ledger.remark(
+            Kind.UNRESOLVED,
+            key,
+            "A group cannot exclude %s. Under tables, name only those to send."
+                .formatted(excluded));
       }
     }
     return kept;

@@ -38,7 +38,8 @@ record Tables(String schema, String table) {
     String otherStart = other.substring(0, other.indexOf('*'));
     String end = one.substring(one.lastIndexOf('*') + 1);
     String otherEnd = other.substring(other.lastIndexOf('*') + 1);
-    return (start.startsWith(otherStart) || otherStart.startsWith(start)) && (end.endsWith(otherEnd) || otherEnd.endsWith(end));
+    return (start.startsWith(otherStart) || otherStart.startsWith(start))
+        && (end.endsWith(otherEnd) || otherEnd.endsWith(end));
   }
 
   @Override

@@ -1,10 +1,9 @@
 package dev.tailrace.importer;
 
 import dev.tailrace.change.UrlText;
+import dev.tailrace.importer.Remark.Kind;
 import java.util.List;
 import java.util.StringJoiner;
-
-import dev.tailrace.importer.Remark.Kind;
 
 /// Each driver's words for TLS, as libpq's parameters.
 record TlsSettings(Ledger ledger, Engine engine) {
@@ -18,21 +17,38 @@ record TlsSettings(Ledger ledger, Engine engine) {
     }
     for (String file : List.of("sslrootcert", "sslcert", "sslkey")) {
       if (ledger.has("database." + file)) {
-        query.add(file + "=" + ledger.text("database." + file, "", path -> UrlText.encode(path).replace("%2F", "/")));
+        query.add(
+            file
+                + "="
+                + ledger.text(
+                    "database." + file, "", path -> UrlText.encode(path).replace("%2F", "/")));
       }
     }
     if (ledger.has("database.sslkey")) {
-      ledger.remark(Kind.ASSUMED, "database.sslkey", "The key is in PEM. Convert one that is in DER or PKCS 12.");
+      ledger.remark(
+          Kind.ASSUMED,
+          "database.sslkey",
+          "The key is in PEM. Convert one that is in DER or PKCS 12.");
     }
     if (mode.startsWith("verify") && !ledger.has("database.sslrootcert")) {
-      query.add("sslrootcert=" + ledger.variable("DATABASE_CA_FILE", "a PEM file of the certificates to trust"));
+      query.add(
+          "sslrootcert="
+              + ledger.variable("DATABASE_CA_FILE", "a PEM file of the certificates to trust"));
     }
     return query.toString();
   }
 
   private String mode() {
     return switch (engine) {
-      case POSTGRESQL -> ledger.choice("database.sslmode", "prefer", "disable", "allow", "require", "verify-ca", "verify-full");
+      case POSTGRESQL ->
+          ledger.choice(
+              "database.sslmode",
+              "prefer",
+              "disable",
+              "allow",
+              "require",
+              "verify-ca",
+              "verify-full");
       case MYSQL -> mysql();
       case SQLSERVER -> sqlServer();
     };
@@ -40,7 +56,17 @@ record TlsSettings(Ledger ledger, Engine engine) {
 
   /// MySQL's words, and then MariaDB's.
   private String mysql() {
-    return switch (ledger.choice("database.ssl.mode", "preferred", "disabled", "required", "verify_ca", "verify_identity", "disable", "trust", "verify-ca", "verify-full")) {
+    return switch (ledger.choice(
+        "database.ssl.mode",
+        "preferred",
+        "disabled",
+        "required",
+        "verify_ca",
+        "verify_identity",
+        "disable",
+        "trust",
+        "verify-ca",
+        "verify-full")) {
       case "disabled", "disable" -> "disable";
       case "required", "trust" -> "require";
       case "verify_ca", "verify-ca" -> "verify-ca";
@@ -57,7 +83,10 @@ record TlsSettings(Ledger ledger, Engine engine) {
     if (ledger.flag(driver("trustServerCertificate"), false)) {
       return "require";
     }
-    ledger.remark(Kind.CHANGED, driver("encrypt"), "The server's certificate is verified, but its host name is not.");
+    ledger.remark(
+        Kind.CHANGED,
+        driver("encrypt"),
+        "The server's certificate is verified, but its host name is not.");
     return "verify-ca";
   }
 
