@@ -25,7 +25,7 @@ final class NameExpression {
   private static final Pattern INNER_GROUP =
       Pattern.compile("(?<!\\\\)\\((?:\\?:)?([^()]*)(?<!\\\\)\\)(?![*+?{])");
   private static final Pattern TOKEN =
-      Pattern.compile("\\.\\*|\\\\?\\.|\\\\[$_-]|[\\p{L}\\p{N}_-]");
+      Pattern.compile("\\.\\*|\\\\?\\.|\\\\[$_-]|[\\p{L}\\p{M}\\p{N}_-]");
 
   private NameExpression() {}
 

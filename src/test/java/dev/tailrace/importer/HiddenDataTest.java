@@ -106,6 +106,14 @@ class HiddenDataTest {
   }
 
   @Test
+  void hidesAColumnWhoseNameHasCombiningMarks() {
+    assertThat(
+            Connector.with("column.exclude.list=public.customers.नाम")
+                .group("table-options/public.customers/exclude"))
+        .isEqualTo("['नाम']");
+  }
+
+  @Test
   void printsNoSecret() {
     var imported =
         Connector.with(
