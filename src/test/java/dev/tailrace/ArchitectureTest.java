@@ -24,6 +24,7 @@ class ArchitectureTest {
           Map.entry("settings", ""),
           Map.entry("cloud", ""),
           Map.entry("postgres", "cloud"),
+          Map.entry("importer", ""),
           Map.entry("source", "postgres"),
           Map.entry("event", "settings"),
           Map.entry("destination", "event cloud settings"),
@@ -44,7 +45,7 @@ class ArchitectureTest {
           Map.entry("console", "service replica group stream task monitor postgres settings"),
           Map.entry(
               "cli",
-              "console api service statement group diff capture monitor source event postgres settings"));
+              "importer console api service statement group diff capture monitor source event postgres settings"));
 
   static Set<String> packages() {
     return MAY_USE.keySet();
