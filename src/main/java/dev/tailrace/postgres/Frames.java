@@ -14,7 +14,7 @@ public final class Frames {
   private final int length;
   private final int cutFrom;
 
-  Frames(byte[] bytes, int length, int cutFrom) {
+  public Frames(byte[] bytes, int length, int cutFrom) {
     this.cutFrom = cutFrom;
     this.bytes = bytes;
     this.length = length;

@@ -38,6 +38,7 @@ class ImportedConfigurationTest {
               """
               connector.class=io.debezium.connector.postgresql.PostgresConnector
               database.dbname=shop
+              plugin.name=pgoutput
               database.sslmode=require
               decimal.handling.mode=string
               time.precision.mode=adaptive_time_microseconds

@@ -2,6 +2,7 @@ package dev.tailrace.source.postgres;
 
 import static java.nio.charset.StandardCharsets.US_ASCII;
 
+import dev.tailrace.change.Failure;
 import dev.tailrace.change.ValueCodec;
 import dev.tailrace.change.ValueWriter;
 import java.util.Arrays;
@@ -12,6 +13,9 @@ import java.util.Arrays;
 final class ArrayCodec implements ValueCodec {
 
   private static final byte[] NULL = "NULL".getBytes(US_ASCII);
+
+  /// PostgreSQL's own limit.
+  private static final int MAX_DIMENSIONS = 6;
 
   private final ValueCodec element;
   private final byte delimiter;
@@ -25,25 +29,35 @@ final class ArrayCodec implements ValueCodec {
 
   @Override
   public void write(byte[] bytes, int start, int end, ValueWriter out) {
-    if (bytes[start] != '{' || (ofJson && isAmbiguous(bytes, start, end))) {
+    if (end - start < 2 || bytes[start] != '{' || (ofJson && isAmbiguous(bytes, start, end))) {
       out.text(bytes, start, end);
       return;
     }
     int at = start;
-    while (at < end) {
-      if (bytes[at] == '{') {
+    int depth = 0;
+    do {
+      if (at == end) {
+        throw malformed();
+      } else if (bytes[at] == '{') {
+        if (++depth > MAX_DIMENSIONS) {
+          throw malformed();
+        }
         out.startArray();
         at++;
       } else if (bytes[at] == '}') {
+        depth--;
         out.endArray();
         at++;
       } else if (bytes[at] == delimiter) {
         at++;
       } else {
-        int next = endOfElement(bytes, at);
+        int next = endOfElement(bytes, at, end);
         writeElement(bytes, at, next, out);
         at = next;
       }
+    } while (depth > 0);
+    if (at != end) {
+      throw malformed();
     }
   }
 
@@ -62,25 +76,35 @@ final class ArrayCodec implements ValueCodec {
     }
   }
 
-  private int endOfElement(byte[] bytes, int start) {
+  /// The array's last brace, at least, comes after an element.
+  private int endOfElement(byte[] bytes, int start, int end) {
     int at = start + 1;
     if (bytes[start] == '"') {
-      while (bytes[at] != '"') {
+      while (at < end && bytes[at] != '"') {
         at += bytes[at] == '\\' ? 2 : 1;
       }
-      return at + 1;
-    }
-    while (bytes[at] != delimiter && bytes[at] != '}') {
       at++;
+    } else {
+      while (at < end && bytes[at] != delimiter && bytes[at] != '}') {
+        at++;
+      }
+    }
+    if (at >= end) {
+      throw malformed();
     }
     return at;
+  }
+
+  private static Failure malformed() {
+    return Failure.refused(
+        "An array is not in PostgreSQL's form, or has more than its 6 dimensions.\nExclude its column from the group.");
   }
 
   private boolean isAmbiguous(byte[] bytes, int start, int end) {
     if (bytes[start + 1] == '{') {
       return true;
     }
-    for (int at = start + 1; at < end - 1; at = endOfElement(bytes, at) + 1) {
+    for (int at = start + 1; at < end - 1; at = endOfElement(bytes, at, end) + 1) {
       // PostgreSQL quotes an element that spells null in any letter case.
       if (bytes[at] == '"' && PostgresCodecs.isJsonNull(bytes, at + 1, end)) {
         return true;

@@ -61,7 +61,7 @@ final class LoggedTable {
     for (int at = 0; at < 2 * logged && in.remaining() > Integer.BYTES; at += 2) {
       if (in.get() == TEXT) {
         int length = in.getInt();
-        if (length > in.remaining()) {
+        if (length < 0 || length > in.remaining()) {
           break;
         }
         cells[at] = in.position();
@@ -90,6 +90,9 @@ final class LoggedTable {
       byte kind = in.get();
       if (kind == TEXT) {
         int length = in.getInt();
+        if (length < 0) {
+          throw PgOutputDecoder.malformed("a value of negative length");
+        }
         cells[at] = in.position();
         cells[at + 1] = cells[at] + length;
         in.position(cells[at + 1]);

@@ -6,6 +6,7 @@ import dev.tailrace.change.Change;
 import dev.tailrace.change.ChangeBatch;
 import dev.tailrace.change.Checkpoint;
 import dev.tailrace.change.Column;
+import dev.tailrace.change.Failure;
 import dev.tailrace.change.Operation;
 import dev.tailrace.change.Position;
 import dev.tailrace.change.Row;
@@ -15,6 +16,8 @@ import dev.tailrace.change.Transaction;
 import dev.tailrace.postgres.Frames;
 import dev.tailrace.postgres.PostgresErrors;
 import dev.tailrace.postgres.ServerError;
+import jakarta.ws.rs.DELETE;
+import java.nio.BufferUnderflowException;
 import java.nio.ByteBuffer;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -67,6 +70,10 @@ final class PgOutputDecoder {
   private static final byte OLD_ROW = 'O';
   private static final byte NEW_ROW = 'N';
 
+  private interface FrameAction {
+    void accept(byte type, ByteBuffer body);
+  }
+
   private final PostgresErrors errors;
   private final int epoch;
   private final boolean uncheckedText;
@@ -98,14 +105,14 @@ final class PgOutputDecoder {
   /// The tables that these frames describe, whose schemas [#decode] needs.
   static Set<Relation> relationsIn(Frames frames) {
     var relations = new HashSet<Relation>();
-    ByteBuffer in = frames.open();
-    for (int at = 0; at < in.limit(); at += Frames.sizeAt(in, at)) {
-      int body = at + Frames.HEADER_BYTES;
-      int type = body + 1 + LOG_DATA_HEADER_BYTES;
-      if (in.get(at) == COPY_DATA && in.get(body) == LOG_DATA && in.get(type) == RELATION) {
-        relations.add(Relation.read(in.position(type + 1)));
-      }
-    }
+    eachFrame(
+        frames,
+        (type, in) -> {
+          int kind = in.position() + 1 + LOG_DATA_HEADER_BYTES;
+          if (type == COPY_DATA && in.get() == LOG_DATA && in.get(kind) == RELATION) {
+            relations.add(Relation.read(in.position(kind + 1)));
+          }
+        });
     return relations;
   }
 
@@ -114,21 +121,45 @@ final class PgOutputDecoder {
     objectBytes = 0;
     bytes = frames.bytes();
     cutFrom = frames.cutFrom();
-    ByteBuffer in = frames.open();
-    for (int at = 0; at < in.limit(); at += Frames.sizeAt(in, at)) {
-      frame(in.get(at), in.position(at + Frames.HEADER_BYTES), schemas);
-    }
+    eachFrame(frames, (type, in) -> frame(type, in, schemas));
     var end = new Checkpoint(new Position(epoch, commit, ordinal), latestCommitMicros);
     return new ChangeBatch(changes, end, bytes.length + objectBytes, live);
+  }
+
+  /// The buffer ends where the frame does, so no wrong length can reach into the next one.
+  private static void eachFrame(Frames frames, FrameAction action) {
+    ByteBuffer in = frames.open();
+    try {
+      for (int at = 0; at < frames.length(); at = in.limit()) {
+        in.limit(frames.length()).limit(at + Frames.sizeAt(in, at));
+        action.accept(in.get(at), in.position(at + Frames.HEADER_BYTES));
+      }
+    } catch (BufferUnderflowException | IndexOutOfBoundsException | IllegalArgumentException _) {
+      throw malformed("a message that ends too soon");
+    }
+  }
+
+  static Failure malformed(String what) {
+    return Failure.passing(
+        "pgoutput sent "
+            + what
+            + ".\nThe log is read again. If this stays, check what lies between Tailrace and the server.");
+  }
+
+  private Transaction open() {
+    if (transaction == null) {
+      throw malformed("a change outside any transaction");
+    }
+    return transaction;
   }
 
   private void frame(byte type, ByteBuffer in, Map<Relation, SchemaLookup.Description> schemas) {
     switch (type) {
       case COPY_DATA -> {
-        if (in.get() == KEEPALIVE) {
-          advanceWhileIdle(in.getLong());
-        } else {
-          message(in.position(in.position() + LOG_DATA_HEADER_BYTES), schemas);
+        switch (in.get()) {
+          case KEEPALIVE -> advanceWhileIdle(in.getLong());
+          case LOG_DATA -> message(in.position(in.position() + LOG_DATA_HEADER_BYTES), schemas);
+          default -> throw malformed("neither log data nor a keepalive");
         }
       }
       case COPY_BOTH_RESPONSE -> streaming = true;
@@ -233,13 +264,16 @@ final class PgOutputDecoder {
           new TableSchema(
               -1, name, List.of(new Column("content", "text", PostgresCodecs.TEXT)), List.of());
     }
-    int length = in.remaining() < Integer.BYTES ? 0 : Math.min(in.getInt(), in.remaining());
+    int length = cutFrom > 0 ? in.remaining() : in.getInt();
+    if (length != in.remaining()) {
+      throw malformed("a message whose length is wrong");
+    }
     objectBytes += CHANGE_BYTES;
     changes.add(
         new Change(
             Operation.INSERT,
             lastMessages,
-            requireNonNull(transaction),
+            open(),
             ++ordinal,
             null,
             new Row(bytes, new int[] {in.position(), in.position() + length}, cutFrom)));
@@ -276,7 +310,7 @@ final class PgOutputDecoder {
   private void add(
       Operation operation, LoggedTable table, @Nullable Row before, @Nullable Row after) {
     objectBytes += CHANGE_BYTES;
-    Transaction open = requireNonNull(transaction);
+    Transaction open = open();
     changes.add(
         new Change(operation, table.description.schemaIn(open), open, ++ordinal, before, after));
   }
