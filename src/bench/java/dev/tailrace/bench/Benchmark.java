@@ -6,6 +6,7 @@ import dev.tailrace.testing.PostgresServer;
 import dev.tailrace.testing.RegistryStandIn;
 import dev.tailrace.testing.TailraceProcess;
 import dev.tailrace.testing.Topic;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -26,7 +27,7 @@ public final class Benchmark {
         new HashMap<>(
             Map.of(
                 "parts",
-                "orders,narrow,wide,mariadb,takeover,latency,start,snapshot,destinations,outage,scale,commits,streams,diff,diff-large,poll",
+                "orders,narrow,wide,mariadb,takeover,latency,start,snapshot,destinations,outage,scale,growth,commits,streams,diff,diff-large,poll",
                 "changed",
                 "0,1,50",
                 "places",
@@ -64,7 +65,8 @@ public final class Benchmark {
           System.getProperty("os.arch"),
           Runtime.version(),
           postgres.database("postgres").text("SHOW server_version"));
-      if (!list(options.get("parts")).stream().allMatch(part -> part.startsWith("diff"))) {
+      if (!list(options.get("parts")).stream()
+          .allMatch(part -> part.startsWith("diff") || part.equals("soak"))) {
         warmUp(kafka, scale);
       }
       for (String part : list(options.get("parts"))) {
@@ -98,6 +100,8 @@ public final class Benchmark {
                   .measure(Workload.ORDERS.scaled(scale), new Origin.MariaDb(server));
             }
           }
+          case "growth" -> new Growth(postgres, kafka).measure(scale);
+          case "soak" -> new Soak().run(Duration.ofMinutes((long) (60 * scale)));
           case "commits" -> new CommitTimes(rounds).measure();
           case "poll" -> new Polls(postgres).measure(scale);
           case "scale" -> new Scale(postgres, kafka).measure(scale);

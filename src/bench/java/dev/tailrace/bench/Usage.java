@@ -26,12 +26,16 @@ final class Usage {
   }
 
   static double peakMegabytes(ProcessHandle process) {
+    return status(process, "VmHWM") / 1024.0;
+  }
+
+  /// A figure of `/proc/PID/status`.
+  static long status(ProcessHandle process, String name) {
     return Machine.read(Path.of("/proc/" + process.pid() + "/status"))
-            .lines()
-            .filter(line -> line.startsWith("VmHWM:"))
-            .mapToLong(line -> Long.parseLong(line.replaceAll("\\D", "")))
-            .findFirst()
-            .orElseThrow()
-        / 1024.0;
+        .lines()
+        .filter(line -> line.startsWith(name + ":"))
+        .mapToLong(line -> Long.parseLong(line.replaceAll("\\D", "")))
+        .findFirst()
+        .orElseThrow();
   }
 }

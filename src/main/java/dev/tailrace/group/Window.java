@@ -15,13 +15,13 @@ import org.jspecify.annotations.Nullable;
 /// it is acknowledged or in the backlog. Guarded by its [Inbox].
 final class Window {
 
-  /// Enough to keep the source sending while acknowledgements are on their way. With 6 MB, wide
-  /// rows go 5% slower, but in a small heap more would outlast the young generation and cost more.
-  static final long MAX_BYTES = Runtime.getRuntime().maxMemory() < (100 << 20) ? 6 << 20 : 14 << 20;
+  /// Enough to keep the source sending while acknowledgements are on their way. In a small heap,
+  /// more than 4 MB overflows a survivor space, and the collector then takes a fifth of the time.
+  static final long MAX_BYTES = Runtime.getRuntime().maxMemory() < (100 << 20) ? 4 << 20 : 14 << 20;
 
   /// A snapshot can fill the window faster than any destination empties it, and the collector
   /// copies all that waits.
-  private static final long SNAPSHOT_BYTES = 6 << 20;
+  private static final long SNAPSHOT_BYTES = Math.min(MAX_BYTES, 6 << 20);
 
   private static final Duration BRISK = Duration.ofMillis(250);
 

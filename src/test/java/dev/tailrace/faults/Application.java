@@ -16,7 +16,7 @@ import java.util.stream.IntStream;
 
 /// The source's users. A trigger writes each of their changes to `history` in the same transaction,
 /// which gives the checker a record that owes nothing to the log.
-final class Application implements AutoCloseable {
+public final class Application implements AutoCloseable {
   /// The rows of `stock`, which never changes. A snapshot takes several chunks for them.
   static final int STOCK = 6000;
 
@@ -45,7 +45,7 @@ final class Application implements AutoCloseable {
   private static final int KEYS = 400;
 
   /// Errors that no crash of the source explains.
-  final Queue<String> failures = new ConcurrentLinkedQueue<>();
+  public final Queue<String> failures = new ConcurrentLinkedQueue<>();
 
   /// The characters of a row's note, which decide how soon a backlog fills.
   volatile int noteLength = 32;
@@ -55,7 +55,7 @@ final class Application implements AutoCloseable {
   private final ExecutorService threads = Executors.newFixedThreadPool(WRITERS);
   private volatile boolean running = true;
 
-  Application(Supplier<TestDatabase> database, long seed) {
+  public Application(Supplier<TestDatabase> database, long seed) {
     this.database = database;
     IntStream.range(0, WRITERS)
         .forEach(

@@ -19,17 +19,17 @@ import org.awaitility.Awaitility;
 
 /// Two replicas, each with cables of its own to the source and to the home, and a broker. One group
 /// delivers at least once and one exactly once, and a task copies `history` through a stream.
-final class Deployment implements AutoCloseable {
+public final class Deployment implements AutoCloseable {
   static final List<String> GROUPS = List.of("plain", "once");
 
-  final Source source = new Source();
+  public final Source source = new Source();
   final PostgresServer homeServer = new PostgresServer();
-  final TestDatabase home = homeServer.newDatabase();
-  final KafkaBroker kafka = new KafkaBroker(KafkaBroker.QUICK);
-  final Map<String, Topic> topics =
+  public final TestDatabase home = homeServer.newDatabase();
+  public final KafkaBroker kafka = new KafkaBroker(KafkaBroker.QUICK);
+  public final Map<String, Topic> topics =
       GROUPS.stream()
           .collect(Collectors.toMap(name -> name, name -> kafka.newTopic(name, Map.of())));
-  final TailraceProcess[] replicas = new TailraceProcess[2];
+  public final TailraceProcess[] replicas = new TailraceProcess[2];
 
   /// The replicas share a file, and so the source's address.
   final Cable toSource = new Cable(() -> source.database().port());
@@ -39,7 +39,7 @@ final class Deployment implements AutoCloseable {
   private final StringBuilder logs = new StringBuilder();
   private final List<String> jvmFlags;
 
-  Deployment(List<String> jvmFlags) {
+  public Deployment(List<String> jvmFlags) {
     this.jvmFlags = jvmFlags;
     start(0).awaitReady();
     start(1).awaitReady();
@@ -102,7 +102,7 @@ final class Deployment implements AutoCloseable {
         });
   }
 
-  String logs() {
+  public String logs() {
     return logs + "--- replica 0\n" + replicas[0].log() + "--- replica 1\n" + replicas[1].log();
   }
 

@@ -6,7 +6,7 @@ import java.time.Duration;
 import org.awaitility.Awaitility;
 
 /// The application's database, with a synchronous standby that has its slot.
-final class Source implements AutoCloseable {
+public final class Source implements AutoCloseable {
   private volatile PostgresServer primary = new PostgresServer("fsync = off");
   private final String name = primary.newDatabase().name();
   private PostgresServer standby;
@@ -16,7 +16,7 @@ final class Source implements AutoCloseable {
     addStandby();
   }
 
-  TestDatabase database() {
+  public TestDatabase database() {
     return primary.database(name);
   }
 

@@ -58,7 +58,7 @@ record ProducerSettings(Map<String, Object> given) {
           "delivery.timeout.ms", FOR_EVER,
           "max.block.ms", FOR_EVER,
           // Only a backlog waits for this: live events are flushed.
-          "linger.ms", "20");
+          "linger.ms", "10");
 
   /// A flush would wait for every group's records, and so would a long wait for room.
   private static final Map<String, String> FOR_MANY_GROUPS =
