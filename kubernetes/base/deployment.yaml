@@ -76,7 +76,7 @@ spec:
             httpGet: {path: /q/health/ready, port: http}
             periodSeconds: 5
             timeoutSeconds: 3
-          # For the default heap of 128 MB. A CPU limit would only slow catching up.
+          # For the default heap of 84 MB. A CPU limit would only slow catching up.
           resources:
             requests: {cpu: 250m, memory: 512Mi}
             limits: {memory: 512Mi}

@@ -1,5 +1,7 @@
 package dev.tailrace.service;
 
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
+
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.tailrace.testing.AwsEnvironment;
@@ -225,7 +227,7 @@ class ManagedPostgresIT extends ServiceScenario {
         "",
         "extra_float_digits, search_path, statement_timeout, jit, quote_all_identifiers, idle_session_timeout, default_transaction_isolation, synchronous_commit, intervalstyle"
       })
-  void namesATransactionPooler(String ignored) {
+  void namesATransactionPooler(String ignored) { assumeTrue(Machine.program("pgbouncer").isPresent(), "Left out: this test needs PgBouncer.");
     int port = Machine.freePort();
     Path users =
         Machine.write(
@@ -253,7 +255,7 @@ class ManagedPostgresIT extends ServiceScenario {
                     ignored,
                     System.getProperty("user.name").equals("root") ? "user = nobody" : ""));
     Path log = FOLDER.resolve("pgbouncer.log");
-    String program = Machine.program("pgbouncer").map(Path::toString).orElse("/usr/sbin/pgbouncer");
+    String program = Machine.program("pgbouncer").orElseThrow().toString();
     Process pooler =
         Machine.start(
             new ProcessBuilder(program, settings.toString())

@@ -121,7 +121,11 @@ public final class Debezium implements AutoCloseable {
     return this;
   }
 
-  /// Lets it store its offsets.
+  /// Otherwise its next start would begin at the log's end.
+public Debezium awaitOffsets() {
+Awaitility.await().atMost(Duration.ofMinutes(2)).until(() -> folder.resolve("offsets").toFile().length() > 0); return this; }
+
+/// Lets it store its offsets.
   public void stop() {
     process.destroy();
     process.onExit().join();

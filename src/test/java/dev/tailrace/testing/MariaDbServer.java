@@ -1,5 +1,7 @@
 package dev.tailrace.testing;
 
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
+
 import java.lang.ProcessBuilder.Redirect;
 import java.nio.file.Path;
 import java.sql.Connection;
@@ -43,7 +45,7 @@ public final class MariaDbServer implements AutoCloseable {
   private Process process;
 
   public MariaDbServer(String... settings) {
-    org.junit.jupiter.api.Assumptions.assumeTrue(
+    assumeTrue(
         Machine.program("mariadbd").isPresent(),
         "Left out: these tests need MariaDB's server, mariadbd.");
     options =

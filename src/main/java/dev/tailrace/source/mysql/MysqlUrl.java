@@ -1,5 +1,7 @@
 package dev.tailrace.source.mysql;
 
+import dev.tailrace.source.relay.RelayedUrl;
+
 import dev.tailrace.change.Credential;
 import dev.tailrace.change.ValueCodec;
 import dev.tailrace.source.DatabaseUrl;
@@ -14,7 +16,7 @@ import java.net.URI;
 import java.util.UUID;
 import java.util.function.Supplier;
 
-public record MysqlUrl(ServerUrl url) implements DatabaseUrl {
+public record MysqlUrl(ServerUrl url) implements RelayedUrl {
   private static final String CAPTURING = "Cannot capture from";
 
   public static MysqlUrl parse(String text) {
@@ -32,15 +34,7 @@ public record MysqlUrl(ServerUrl url) implements DatabaseUrl {
     return "mysql";
   }
 
-  @Override
-  public URI address() {
-    return url.address();
-  }
-
-  @Override
-  public boolean hasPassword() {
-    return url.hasPassword();
-  }
+  
 
   @Override
   public DatabaseUrl withLogin(Supplier<Credential> login) {

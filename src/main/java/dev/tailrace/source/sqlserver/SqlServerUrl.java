@@ -1,5 +1,7 @@
 package dev.tailrace.source.sqlserver;
 
+import dev.tailrace.source.relay.RelayedUrl;
+
 import dev.tailrace.change.Credential;
 import dev.tailrace.change.Failure;
 import dev.tailrace.change.ValueCodec;
@@ -16,7 +18,7 @@ import java.util.UUID;
 import java.util.function.Supplier;
 
 /// `sqlserver://user:password@host:1433/database`.
-public record SqlServerUrl(ServerUrl url) implements DatabaseUrl {
+public record SqlServerUrl(ServerUrl url) implements RelayedUrl {
   private static final String SCHEME = "sqlserver";
   private static final int PORT = 1433;
 
@@ -52,15 +54,7 @@ public record SqlServerUrl(ServerUrl url) implements DatabaseUrl {
     return SCHEME;
   }
 
-  @Override
-  public URI address() {
-    return url.address();
-  }
-
-  @Override
-  public boolean hasPassword() {
-    return url.hasPassword();
-  }
+  
 
   @Override
   public DatabaseUrl withLogin(Supplier<Credential> login) {

@@ -1,5 +1,7 @@
 package dev.tailrace.destination.amqp;
 
+import dev.tailrace.testing.Batch;
+
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -99,22 +101,7 @@ abstract class AmqpScenario {
   }
 
   static EventBatch batch(Iterable<List<EncodedEvent>> runs) {
-    return new EventBatch() {
-      @Override
-      public Iterator<List<EncodedEvent>> runs() {
-        return runs.iterator();
-      }
-
-      @Override
-      public Set<TableName> tables() {
-        return Set.of(ORDERS);
-      }
-
-      @Override
-      public boolean urgent() {
-        return true;
-      }
-    };
+    return new Batch(runs, Set.of(ORDERS), true);
   }
 
   static Receipt deliver(Channel channel, EncodedEvent... events) {

@@ -1,5 +1,7 @@
 package dev.tailrace.destination.http;
 
+import dev.tailrace.testing.Batch;
+
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -111,22 +113,7 @@ abstract class HttpScenario {
   }
 
   static EventBatch batch(Iterable<List<EncodedEvent>> runs) {
-    return new EventBatch() {
-      @Override
-      public Iterator<List<EncodedEvent>> runs() {
-        return runs.iterator();
-      }
-
-      @Override
-      public Set<TableName> tables() {
-        return Set.of(TABLE);
-      }
-
-      @Override
-      public boolean urgent() {
-        return false;
-      }
-    };
+    return new Batch(runs, Set.of(TABLE), false);
   }
 
   static CompletableFuture<Channel.Receipt> send(Channel channel, EncodedEvent... events) {

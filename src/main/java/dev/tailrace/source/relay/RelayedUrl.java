@@ -1,0 +1,19 @@
+package dev.tailrace.source.relay;
+
+import java.net.URI;
+import dev.tailrace.source.DatabaseUrl;
+
+/// The URL of a database whose log is relayed.
+public interface RelayedUrl extends DatabaseUrl {
+  ServerUrl url();
+
+  @Override
+  default URI address() {
+    return url().address();
+  }
+
+  @Override
+  default boolean hasPassword() {
+    return url().hasPassword();
+  }
+}
