@@ -58,7 +58,9 @@ final class DebeziumReader implements Reader {
           "CREATE PUBLICATION %s FOR TABLE %s".formatted(run, table),
           "SELECT pg_create_logical_replication_slot('%s', 'pgoutput')".formatted(run));
     } else {
-      debezium.worker.put("offset.flush.interval.ms", "100"); debezium.startReading(database).awaitOffsets().stop(); debezium.worker.remove("offset.flush.interval.ms");
+      debezium.worker.put("offset.flush.interval.ms", "100");
+      debezium.startReading(database).awaitOffsets().stop();
+      debezium.worker.remove("offset.flush.interval.ms");
     }
     return new Prepared(
         kafka.newTopic(run + "." + database.schema() + "." + table, BROKER_TIME),

@@ -1,8 +1,7 @@
 package dev.tailrace.service;
 
-import static org.junit.jupiter.api.Assumptions.assumeTrue;
-
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import dev.tailrace.testing.AwsEnvironment;
 import dev.tailrace.testing.HttpSink;
@@ -227,7 +226,8 @@ class ManagedPostgresIT extends ServiceScenario {
         "",
         "extra_float_digits, search_path, statement_timeout, jit, quote_all_identifiers, idle_session_timeout, default_transaction_isolation, synchronous_commit, intervalstyle"
       })
-  void namesATransactionPooler(String ignored) { assumeTrue(Machine.program("pgbouncer").isPresent(), "Left out: this test needs PgBouncer.");
+  void namesATransactionPooler(String ignored) {
+    assumeTrue(Machine.program("pgbouncer").isPresent(), "Left out: this test needs PgBouncer.");
     int port = Machine.freePort();
     Path users =
         Machine.write(

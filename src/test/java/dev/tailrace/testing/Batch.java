@@ -1,11 +1,11 @@
 package dev.tailrace.testing;
 
-import dev.tailrace.event.EncodedEvent;
 import dev.tailrace.change.TableName;
+import dev.tailrace.event.EncodedEvent;
 import dev.tailrace.event.EventBatch;
+import java.util.Iterator;
 import java.util.List;
 import java.util.Set;
-import java.util.Iterator;
 
 /// Events that are encoded already.
 public record Batch(Iterable<List<EncodedEvent>> events, Set<TableName> tables, boolean urgent)

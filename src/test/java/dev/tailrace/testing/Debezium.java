@@ -122,10 +122,14 @@ public final class Debezium implements AutoCloseable {
   }
 
   /// Otherwise its next start would begin at the log's end.
-public Debezium awaitOffsets() {
-Awaitility.await().atMost(Duration.ofMinutes(2)).until(() -> folder.resolve("offsets").toFile().length() > 0); return this; }
+  public Debezium awaitOffsets() {
+    Awaitility.await()
+        .atMost(Duration.ofMinutes(2))
+        .until(() -> folder.resolve("offsets").toFile().length() > 0);
+    return this;
+  }
 
-/// Lets it store its offsets.
+  /// Lets it store its offsets.
   public void stop() {
     process.destroy();
     process.onExit().join();

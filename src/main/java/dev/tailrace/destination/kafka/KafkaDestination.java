@@ -6,7 +6,6 @@ import dev.tailrace.destination.Channel;
 import dev.tailrace.destination.Destination;
 import dev.tailrace.settings.Settings;
 import io.smallrye.mutiny.Uni;
-import java.util.Map;
 import java.util.Optional;
 import java.util.StringJoiner;
 import java.util.regex.Matcher;

@@ -1,7 +1,5 @@
 package dev.tailrace.source.mysql;
 
-import dev.tailrace.source.relay.RelayedUrl;
-
 import dev.tailrace.change.Credential;
 import dev.tailrace.change.ValueCodec;
 import dev.tailrace.source.DatabaseUrl;
@@ -10,9 +8,9 @@ import dev.tailrace.source.Tables;
 import dev.tailrace.source.relay.DialectTables;
 import dev.tailrace.source.relay.Line;
 import dev.tailrace.source.relay.RelayedSource;
+import dev.tailrace.source.relay.RelayedUrl;
 import dev.tailrace.source.relay.ServerUrl;
 import io.vertx.mutiny.core.Vertx;
-import java.net.URI;
 import java.util.UUID;
 import java.util.function.Supplier;
 
@@ -33,8 +31,6 @@ public record MysqlUrl(ServerUrl url) implements RelayedUrl {
   public String scheme() {
     return "mysql";
   }
-
-  
 
   @Override
   public DatabaseUrl withLogin(Supplier<Credential> login) {

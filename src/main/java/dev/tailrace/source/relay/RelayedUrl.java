@@ -1,7 +1,7 @@
 package dev.tailrace.source.relay;
 
-import java.net.URI;
 import dev.tailrace.source.DatabaseUrl;
+import java.net.URI;
 
 /// The URL of a database whose log is relayed.
 public interface RelayedUrl extends DatabaseUrl {

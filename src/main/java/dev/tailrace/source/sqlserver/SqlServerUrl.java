@@ -1,7 +1,5 @@
 package dev.tailrace.source.sqlserver;
 
-import dev.tailrace.source.relay.RelayedUrl;
-
 import dev.tailrace.change.Credential;
 import dev.tailrace.change.Failure;
 import dev.tailrace.change.ValueCodec;
@@ -11,9 +9,9 @@ import dev.tailrace.source.Tables;
 import dev.tailrace.source.relay.DialectTables;
 import dev.tailrace.source.relay.Line;
 import dev.tailrace.source.relay.RelayedSource;
+import dev.tailrace.source.relay.RelayedUrl;
 import dev.tailrace.source.relay.ServerUrl;
 import io.vertx.mutiny.core.Vertx;
-import java.net.URI;
 import java.util.UUID;
 import java.util.function.Supplier;
 
@@ -53,8 +51,6 @@ public record SqlServerUrl(ServerUrl url) implements RelayedUrl {
   public String scheme() {
     return SCHEME;
   }
-
-  
 
   @Override
   public DatabaseUrl withLogin(Supplier<Credential> login) {

@@ -1,7 +1,5 @@
 package dev.tailrace.destination.amqp;
 
-import dev.tailrace.testing.Batch;
-
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -17,12 +15,12 @@ import dev.tailrace.event.EncodedEvent;
 import dev.tailrace.event.EventBatch;
 import dev.tailrace.settings.Settings;
 import dev.tailrace.testing.ArtemisBroker;
+import dev.tailrace.testing.Batch;
 import io.smallrye.mutiny.Uni;
 import io.vertx.mutiny.core.Vertx;
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.Deque;
-import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;

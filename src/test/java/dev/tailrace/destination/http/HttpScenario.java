@@ -1,7 +1,5 @@
 package dev.tailrace.destination.http;
 
-import dev.tailrace.testing.Batch;
-
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -13,6 +11,7 @@ import dev.tailrace.destination.Channel;
 import dev.tailrace.event.EncodedEvent;
 import dev.tailrace.event.EventBatch;
 import dev.tailrace.settings.Settings;
+import dev.tailrace.testing.Batch;
 import dev.tailrace.testing.HttpSink;
 import dev.tailrace.testing.Machine;
 import io.vertx.core.http.HttpServerOptions;
@@ -22,7 +21,6 @@ import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Deque;
-import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
