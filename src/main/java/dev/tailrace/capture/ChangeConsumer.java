@@ -57,6 +57,11 @@ public interface ChangeConsumer {
     return false;
   }
 
+  /// Whether it stored that batch, and did not let go of it for want of room.
+  default boolean hasStored(SnapshotStore.Progress progress) {
+    return false;
+  }
+
   /// False while it is paused, stopped or failing.
   boolean isDelivering();
 

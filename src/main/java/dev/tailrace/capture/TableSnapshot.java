@@ -218,18 +218,18 @@ final class TableSnapshot {
 
     /// Returns once the rows are stored, so that no older progress is saved over theirs.
     private void store(ChangeConsumer consumer, SnapshotStore.Progress progress) {
-      Checkpoint reached;
       consumer.storeWithNextRows(progress);
       try {
-        reached = stop.send(consumer.name(), gathered, gatheredBytes, true);
+        stop.send(consumer.name(), gathered, gatheredBytes, true);
       } finally {
         consumer.storeWithNextRows(null);
       }
       while (consumer.isStoringProgress() && !Thread.currentThread().isInterrupted()) {
         LockSupport.parkNanos(POLL.toNanos());
       }
-      if (consumer.durable().filter(durable -> !reached.isAfter(durable)).isEmpty()) {
-        throw Failure.passing("It goes on once the group can store its events.");
+      if (!consumer.hasStored(progress)) {
+        throw Failure.passing(
+            "Its rows have to pass through the backlog, which has no room. It goes on once backlog.budget has.");
       }
       end = null;
     }

@@ -8,7 +8,6 @@ import dev.tailrace.monitor.GroupStatus;
 import dev.tailrace.store.BacklogStore;
 import dev.tailrace.store.BacklogStore.Size;
 import dev.tailrace.store.BacklogStore.StoredChunk;
-import dev.tailrace.store.SnapshotStore;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.List;
@@ -73,12 +72,22 @@ final class Backlog {
   }
 
   /// Returns false if the budget has no room for it.
-  boolean append(Chunk chunk, long commitMicros, SnapshotStore.@Nullable Progress progress) {
+  ///
+  /// @param last the chunk's last batch
+  boolean append(Chunk chunk, long commitMicros, Window.Entry last) {
     return chunk.events() == 0
         || withinBudget(
             chunk,
             () -> {
-              lastId = store.append(chunk.events(), commitMicros, chunk.bytes(), progress);
+              lastId =
+                  last.progress == null
+                      ? store.append(chunk.events(), commitMicros, chunk.bytes())
+                      : store.append(
+                          chunk.events(),
+                          commitMicros,
+                          chunk.bytes(),
+                          last.progress,
+                          last.batch.end());
               oldestCommitMicros = waiting.events() > 0 ? oldestCommitMicros : commitMicros;
               resize(waiting.plus(new Size(chunk.events(), chunk.bytes().length)), dead);
             });

@@ -36,6 +36,9 @@ final class Inbox implements ChangeConsumer {
   /// The link that takes batches as they come, or null while they go through the backlog.
   @Nullable Link direct;
 
+  /// The last of a snapshot's that was stored with its rows.
+  SnapshotStore.@Nullable Progress storedProgress;
+
   /// Whether the backlog has to be read before anything is sent.
   boolean backlogUnknown = true;
 
@@ -118,11 +121,19 @@ final class Inbox implements ChangeConsumer {
   @Override
   public synchronized void storeWithNextRows(SnapshotStore.@Nullable Progress progress) {
     announced = progress;
+    if (progress != null) {
+      storedProgress = null;
+    }
   }
 
   @Override
   public synchronized boolean isStoringProgress() {
     return window.hasProgress();
+  }
+
+  @Override
+  public synchronized boolean hasStored(SnapshotStore.Progress progress) {
+    return progress.equals(storedProgress);
   }
 
   @Override

@@ -93,6 +93,7 @@ final class Spill {
           bytes < CHUNK_BYTES
               && part.getLast().progress == null
               && entries.peek() instanceof Window.Entry next
+              && next.progress == null
               && isInFlight(next) == inFlight;
           bytes += next.batch.bytes()) {
         part.add(entries.remove());
@@ -126,7 +127,13 @@ final class Spill {
       status.condition().report(failure);
       return Stored.NO;
     }
-    if (!backlog.append(chunk, part.getFirst().oldestCommitMicros(), part.getLast().progress)) {
+    if (!backlog.append(chunk, part.getFirst().oldestCommitMicros(), part.getLast())) {
+      if (part.getLast().progress != null) {
+        // The snapshot reads these rows again. They are no reason to hold the log, or to cut the
+        // group off.
+        inbox.update(() -> part.forEach(inbox.window::release));
+        return Stored.YES;
+      }
       if (inFlight
           && !uplink.isTroubled()
           && System.nanoTime() - part.getFirst().takenAt < WAITING.toNanos()) {
@@ -147,6 +154,9 @@ final class Spill {
     inbox.update(() -> {
       if (inFlight && chunk.events() > 0 && part.getLast().flight instanceof Flight last) {
         last.link.assign(last, backlog.lastId());
+      }
+      if (part.getLast().progress != null) {
+        inbox.storedProgress = part.getLast().progress;
       }
       part.forEach(inbox.window::release);
     });

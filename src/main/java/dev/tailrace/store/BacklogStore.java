@@ -1,11 +1,11 @@
 package dev.tailrace.store;
 
+import dev.tailrace.change.Checkpoint;
 import dev.tailrace.postgres.Sql;
 import io.vertx.core.buffer.Buffer;
 import io.vertx.mutiny.sqlclient.Row;
 import java.time.Instant;
 import java.util.ArrayList;
-import java.util.Collections;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -69,23 +69,40 @@ public final class BacklogStore {
   }
 
   /// Returns the chunk's id.
-  ///
-  /// @param progress how far the chunk takes a snapshot, which is stored with it or not at all
+  public long append(int events, long oldestCommitMicros, byte[] chunk) {
+    return sql.row(
+            "INSERT INTO tailrace.backlog (group_name, events, oldest_commit_micros, chunk) VALUES ($1, $2, $3, $4) RETURNING id",
+            group,
+            events,
+            oldestCommitMicros,
+            Buffer.buffer(chunk))
+        .getLong(0);
+  }
+
+  /// The same for a snapshot's rows, whose progress is stored with them or not at all. So is the
+  /// group's checkpoint, or a source that numbers its own marks might use their position again.
   public long append(
       int events,
       long oldestCommitMicros,
       byte[] chunk,
-      SnapshotStore.@Nullable Progress progress) {
+      SnapshotStore.Progress progress,
+      Checkpoint end) {
     var values = new ArrayList<@Nullable Object>(List.of(group, events));
+    values.addAll(progress.values());
     values.addAll(
-        progress == null ? Collections.<@Nullable Object>nCopies(5, null) : progress.values());
-    values.addAll(List.of(oldestCommitMicros, Buffer.buffer(chunk)));
+        List.of(
+            oldestCommitMicros,
+            Buffer.buffer(chunk),
+            end.position().commit(),
+            end.position().ordinal(),
+            end.latestCommitMicros()));
     return sql.row(
             """
-            WITH saved AS (%s WHERE id = $3)
+            WITH saved AS (%s WHERE id = $3),
+            passed AS (INSERT INTO tailrace.checkpoints SELECT source, 'group ' || name, $10, $11, $12 FROM tailrace.groups WHERE name = $1 %s)
             INSERT INTO tailrace.backlog (group_name, events, oldest_commit_micros, chunk) VALUES ($1, $2, $8, $9) RETURNING id
             """
-                .formatted(SnapshotStore.SAVE),
+                .formatted(SnapshotStore.SAVE, Ownership.ONLY_FORWARD),
             values.toArray())
         .getLong(0);
   }

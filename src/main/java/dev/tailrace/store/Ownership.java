@@ -22,6 +22,14 @@ public final class Ownership {
   static final String LOCK_SOURCE =
       "WITH owner AS (SELECT name FROM tailrace.sources WHERE " + FENCED + " FOR SHARE)";
 
+  /// Ends an insert of consumers' checkpoints.
+  static final String ONLY_FORWARD =
+      """
+      ON CONFLICT (source, consumer) DO UPDATE
+      SET commit_position = excluded.commit_position, ordinal = excluded.ordinal, latest_commit_micros = excluded.latest_commit_micros
+      WHERE (excluded.commit_position, excluded.ordinal) >= (checkpoints.commit_position, checkpoints.ordinal)
+      """;
+
   private final Sql sql;
   private final StoredSource source;
 
@@ -68,12 +76,10 @@ public final class Ownership {
           INSERT INTO tailrace.checkpoints
           SELECT name, c.consumer, c.commit_position, c.ordinal, c.latest_commit_micros
           FROM owner, jsonb_populate_recordset(NULL::tailrace.checkpoints, $7) c
-          ON CONFLICT (source, consumer) DO UPDATE
-          SET commit_position = excluded.commit_position, ordinal = excluded.ordinal,
-              latest_commit_micros = excluded.latest_commit_micros)
+          %s)
         SELECT name FROM owner
         """
-            .formatted(FENCED),
+            .formatted(FENCED, ONLY_FORWARD),
         progress.history(),
         checkpoint.position().commit(),
         checkpoint.position().ordinal(),

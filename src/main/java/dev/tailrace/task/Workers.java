@@ -1,9 +1,11 @@
 package dev.tailrace.task;
 
 import dev.tailrace.change.Alarm;
+import dev.tailrace.change.Failure;
 import dev.tailrace.change.Signal;
 import dev.tailrace.monitor.Condition;
 import dev.tailrace.postgres.Database;
+import dev.tailrace.postgres.SqlError;
 import dev.tailrace.stream.SqlSession;
 import dev.tailrace.stream.SqlSessions;
 import java.time.Duration;
@@ -81,7 +83,10 @@ final class Workers implements AutoCloseable {
       condition.clear();
     } catch (RuntimeException e) {
       if (!closing.isRaised()) {
-        condition.report(e);
+        condition.report(
+            e instanceof SqlError
+                ? Failure.passing("Cannot run a task: " + Failure.causeOf(e) + ".")
+                : e);
       }
       // Keeping the key keeps the job from being tried again at once.
       var _ = closing.await(PAUSE_AFTER_ERROR);

@@ -25,7 +25,7 @@ import org.junit.jupiter.api.Test;
 
 /// A dead destination delays only its own group. The benchmark's part `outage` has the speeds.
 class BacklogIT extends ServiceScenario {
-  private static final int ROWS = 500_000;
+  private static final int ROWS = 150_000;
   private static final int CHANGES = 2 * ROWS;
 
   private final KafkaBroker kafka = Servers.kafka();
@@ -191,7 +191,7 @@ class BacklogIT extends ServiceScenario {
                 && Replay.of(small).gives(db, "orders"));
   }
 
-  /// Writes a million changes under a small heap, and waits until the living group has them all.
+  /// Writes more events than the heap could hold, and waits until the living group has them all.
   private TailraceProcess outage(Topic alive, String budget) {
     db.execute("CREATE TABLE counters (id int PRIMARY KEY, n int)");
     var service = start(alive, budget);

@@ -75,6 +75,31 @@ class ExactlyOnceIT extends ServiceScenario {
   }
 
   @Test
+  void aSnapshotWaitsForBudgetWhileLiveChangesGoOn() {
+    db.execute(ORDERS, "INSERT INTO orders VALUES (1, 'old')");
+    String yaml =
+        TailraceProcess.oneGroup(
+            "public.orders",
+            topic.url(),
+            "exactly-once: true",
+            "snapshot: true",
+            "on-budget-spent: cut-off");
+    TailraceProcess starved = serve("backlog: {budget: 0}\n" + yaml);
+    starved.awaitUntil(
+        "the note",
+        () -> starved.api().ok("GET groups/orders/snapshots").toString().contains("has no room"));
+
+    db.execute("INSERT INTO orders VALUES (2, 'live')");
+    starved.awaitUntil("the live change", () -> operations().equals(List.of("INSERT")));
+    assertThat(starved.log()).doesNotContain("cut off");
+    starved.stop();
+
+    serve(yaml)
+        .awaitUntil(
+            "the rows", () -> operations().equals(List.of("INSERT", "SNAPSHOT", "SNAPSHOT")));
+  }
+
+  @Test
   void showsNothingOfATransactionWithARefusedEventUntilItIsMended() {
     db.execute(ORDERS);
     TailraceProcess service =
@@ -101,5 +126,11 @@ class ExactlyOnceIT extends ServiceScenario {
 
     service.awaitUntil("the rows", () -> Replay.of(topic).gives(db, "orders"));
     assertThat(Replay.of(topic).duplicates()).isZero();
+  }
+
+  private List<String> operations() {
+    var all = new ArrayList<String>();
+    topic.forEach(record -> all.add(Json.parse(record.value()).at("/data/operation").asText()));
+    return all.stream().sorted().toList();
   }
 }

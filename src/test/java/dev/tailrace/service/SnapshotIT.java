@@ -140,9 +140,10 @@ INSERT INTO keyless SELECT i %% 7 FROM n, generate_series(1, 4)
     var sink =
         own(
             new HttpSink(request -> {
-              if (requests.get() < taking.get()) {
+              int id = Json.parse(request.text()).at("/data/after/id").asInt();
+              if (id <= taking.get()) {
                 requests.incrementAndGet();
-                seen.add(Json.parse(request.text()).at("/data/after/id").asInt());
+                seen.add(id);
                 request.answer(202);
               } else {
                 request.answer(503);
@@ -157,10 +158,11 @@ INSERT INTO keyless SELECT i %% 7 FROM n, generate_series(1, 4)
         .containsPattern("orders +public.orders +4500 +7%");
     first.close();
 
+    requests.set(0);
     taking.set(Integer.MAX_VALUE);
     var second = serve(config.replace("budget: 0", "budget: 1GB"));
     second.awaitUntil("the rest", () -> seen.size() == rows);
-    assertThat(requests).hasValueLessThan(rows + 1000);
+    assertThat(requests).hasValueLessThan(rows - 4000);
   }
 
   @Test

@@ -71,13 +71,13 @@ class OwnershipIT {
 
       var group = new StoredGroup("orders", "main", Json.parse("{}"), false, false);
       home.groups().save(List.of(group));
-      home.backlog(group).append(1, 1, new byte[1], null);
+      home.backlog(group).append(1, 1, new byte[1]);
       replicas.release("main", null);
       Stream.<Runnable>of(
               () -> owner.stop("gap"),
               () -> home.groups().save(List.of(group.withPaused(true))),
               () -> home.groups().drop(group, "group orders"),
-              () -> home.backlog(group).append(1, 1, new byte[1], null),
+              () -> home.backlog(group).append(1, 1, new byte[1]),
               () -> home.backlog(group).deleteThrough(9),
               () -> home.backlog(group).addDeadLetter("t", null, "why", 1, new byte[1]),
               () -> store.snapshots("main").offer(1, "why"),

@@ -96,6 +96,15 @@ record ProducerSettings(Map<String, Object> given) {
     return new ProducerSettings(Map.copyOf(all));
   }
 
+  /// The broker aborts a transaction after a minute, so no wait is worth longer. The next producer
+  /// looks its topics up again.
+  Map<String, Object> forTransactions(String clientId, Sizing sizing, String id) {
+    Map<String, Object> settings = forProducer(clientId, sizing);
+    settings.put("transactional.id", id);
+    settings.put("max.block.ms", given.getOrDefault("max.block.ms", "60000"));
+    return settings;
+  }
+
   Map<String, Object> forAdmin() {
     var settings =
         new HashMap<String, Object>(

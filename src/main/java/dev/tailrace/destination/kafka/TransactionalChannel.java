@@ -118,7 +118,7 @@ final class TransactionalChannel implements Channel {
         taken.forEach(UniEmitter::complete);
         taken.clear();
       }
-    } catch (ExecutionException | InterruptedException | RuntimeException e) {
+    } catch (ExecutionException | InterruptedException | RuntimeException | OutOfMemoryError e) {
       Failure failure =
           e.getCause() instanceof TimeoutException
               ? failures.unreachable()
@@ -174,8 +174,8 @@ final class TransactionalChannel implements Channel {
       return current;
     }
     endSession();
-    Map<String, Object> properties = settings.forProducer("tailrace-" + route.group(), sizing);
-    properties.put("transactional.id", id);
+    Map<String, Object> properties =
+        settings.forTransactions("tailrace-" + route.group(), sizing, id);
     var fresh = new Session(new KafkaProducer<>(properties), sizing, new Leaders());
     session = fresh;
     fresh.producer().initTransactions();
