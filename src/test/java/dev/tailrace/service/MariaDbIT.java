@@ -124,7 +124,8 @@ class MariaDbIT extends MariaDbScenario {
           DELETE FROM copy USING moves WHERE METADATA$ACTION = 'DELETE' AND copy.id = moves.id;
           INSERT INTO copy SELECT id, name, total, at, photo, doc FROM moves WHERE METADATA$ACTION = 'INSERT';
         END;
-        ALTER TASK keep RESUME
+        ALTER TASK keep RESUME;
+        EXECUTE TASK keep AWAIT
         """
             .formatted(shop.name()));
     shop.execute(
