@@ -15,6 +15,9 @@ import java.util.function.Predicate;
 /// What Tailrace sets up in a source so that its changes are kept until they are confirmed.
 public interface SourceLog {
 
+  /// The one obstacle to streams that is known before a table is captured.
+  String ROW_SECURITY = "its table has row-level security, which a stream would bypass";
+
   /// Where a log that has just been opened starts.
   ///
   /// @param history what the log needs beside a position to go on from it, in its own terms: the

@@ -11,6 +11,7 @@ import dev.tailrace.change.TablePattern;
 import dev.tailrace.change.TableSchema;
 import dev.tailrace.change.TableSelection;
 import dev.tailrace.settings.Settings;
+import dev.tailrace.source.SourceLog;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
@@ -51,6 +52,9 @@ final class Tracking implements AutoCloseable {
             .idOf(name)
             .orElseThrow(() -> setting.invalid("The table " + name + " does not exist."));
     setting.blame(() -> capture.checkTables(selection, true));
+    if (SourceLog.ROW_SECURITY.equals(capture.log().obstaclesToStreams(Set.of(id)).get(id))) {
+      requireFit(id); // Before capturing it changes its replica identity.
+    }
     TableName capturedAs = capture.tables().find(id).map(CapturedTable::name).orElse(name);
     feed.upkeep.claim = new Upkeep.Claim(id, capturedAs);
     while (!feed.onThread(feed.upkeep::select)) {

@@ -158,7 +158,7 @@ final class PolledLog implements SourceLog {
     var obstacles = new HashMap<Long, String>();
     for (PolledTable table : store.tables()) {
       if (table.rowSecurity()) {
-        obstacles.put(table.id(), "its table has row-level security, which a stream would bypass");
+        obstacles.put(table.id(), ROW_SECURITY);
       } else if (table.layout() == null && table.problem() instanceof String problem) {
         obstacles.put(table.id(), "its first poll has failed. " + problem.replaceFirst("\\.$", ""));
       }

@@ -2,6 +2,7 @@ package dev.tailrace.source.postgres;
 
 import dev.tailrace.change.TableName;
 import dev.tailrace.postgres.Database;
+import dev.tailrace.source.SourceLog;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.LinkedHashMap;
@@ -221,7 +222,7 @@ final class Catalog {
             """
             SELECT id, why FROM unnest($1::bigint[]) id LEFT JOIN pg_class c ON c.oid = id::oid, LATERAL (
               SELECT CASE WHEN c.oid IS NULL THEN 'its table has been dropped'
-                          WHEN c.relrowsecurity THEN 'its table has row-level security, which a stream would bypass'
+                          WHEN c.relrowsecurity THEN $3::text
                           WHEN c.relreplident <> 'f' THEN 'the replica identity of its table is not FULL, so the log lacks old rows'
                   WHEN EXISTS (SELECT FROM pg_partition_tree(c.oid) JOIN pg_trigger ON tgrelid = relid WHERE level > 0 AND tgname = $2 AND tgenabled = 'D')
                     THEN 'the TRUNCATE trigger of a partition is disabled' END) o (why)
@@ -229,7 +230,8 @@ final class Catalog {
             """,
             row -> Map.entry(row.getLong(0), row.getString(1)),
             ids,
-            publication)
+            publication,
+            SourceLog.ROW_SECURITY)
         .stream()
         .collect(Collectors.toMap(Map.Entry::getKey, Map.Entry::getValue));
   }

@@ -182,7 +182,7 @@ public abstract class RelayedLog implements SourceLog {
     var obstacles = new HashMap<Long, String>();
     for (long id : tables) {
       if (find(catalog, id).filter(Dialect.Table::rowSecurity).isPresent()) {
-        obstacles.put(id, "its table has row-level security, which a stream would bypass");
+        obstacles.put(id, ROW_SECURITY);
       }
     }
     incomplete(table -> tables.contains(table.id()))
