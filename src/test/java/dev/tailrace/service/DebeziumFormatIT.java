@@ -160,6 +160,8 @@ class DebeziumFormatIT extends ServiceScenario {
                     ", ", "CREATE TABLE typed (id " + idType + " PRIMARY KEY, ", ")")),
         "CREATE TABLE keyed (name varchar(9), day date, amount decimal(6,2), n int, PRIMARY KEY (day, name, amount))",
         "CREATE TABLE keyless (n int)");
+    // First, or Tailrace's connection to the binlog could pass for Debezium's.
+    debezium.startReading(source);
     String ours = "kafka://%s/ours-%s.{table}".formatted(Servers.kafka().address(), name);
     TailraceProcess service =
         serve(
@@ -170,7 +172,6 @@ class DebeziumFormatIT extends ServiceScenario {
                     source.equals(db) ? "" : "source: shop",
                     "format: debezium",
                     "debezium: {name: " + name + ", " + options + "}"));
-    debezium.startReading(source);
 
     for (int row = 1; row <= 3; row++) {
       int id = row;
