@@ -23,5 +23,11 @@
       <artifactId>debezium-connector-mariadb</artifactId>
       <version>3.7.1.Final</version>
     </dependency>
+    <!-- For the SLF4J that Connect brings. With no logger, a connector that fails does so in silence. -->
+    <dependency>
+      <groupId>org.slf4j</groupId>
+      <artifactId>slf4j-simple</artifactId>
+      <version>1.7.36</version>
+    </dependency>
   </dependencies>
 </project>

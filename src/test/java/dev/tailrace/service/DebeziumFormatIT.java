@@ -138,7 +138,8 @@ class DebeziumFormatIT extends ServiceScenario {
 
   @Test
   void equalsDebeziumOnMariaDb() {
-    MariaDbServer.Schema shop = Servers.mariaDb().newDatabase();
+    // Debezium parses every table of its server, and stops at some that other tests leave.
+    MariaDbServer.Schema shop = own(new MariaDbServer()).newDatabase();
 
     compare(
         shop,

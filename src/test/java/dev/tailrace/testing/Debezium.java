@@ -86,6 +86,7 @@ public final class Debezium implements AutoCloseable {
     var arguments = new ArrayList<>(jvmFlags);
     arguments.addAll(
         List.of(
+            "-Dorg.slf4j.simpleLogger.defaultLogLevel=warn",
             "-cp",
             CLASS_PATH,
             "org.apache.kafka.connect.cli.ConnectStandalone",
@@ -113,10 +114,10 @@ public final class Debezium implements AutoCloseable {
       Awaitility.await()
           .atMost(Duration.ofMinutes(2))
           .pollInterval(Duration.ofMillis(250))
-          .failFast(() -> !process.isAlive())
+          .failFast(() -> !process.isAlive() || log().contains("Task is being killed"))
           .until(() -> database.number(readers) > 0);
     } catch (RuntimeException e) {
-      throw new AssertionError(Machine.read(folder.resolve("log")), e);
+      throw new AssertionError(log(), e);
     }
     return this;
   }
@@ -140,6 +141,10 @@ public final class Debezium implements AutoCloseable {
     if (process != null) {
       process.destroyForcibly().onExit().join();
     }
+  }
+
+  private String log() {
+    return Machine.read(folder.resolve("log"));
   }
 
   private String file(String name, Map<String, String> settings) {
