@@ -7,7 +7,10 @@ import dev.tailrace.testing.SqlCalls;
 import dev.tailrace.testing.TailraceProcess;
 import java.util.Map;
 import java.util.stream.Stream;
+import org.awaitility.Awaitility;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class MariaDbIT extends MariaDbScenario {
   private static final String TABLE = "CREATE TABLE t (id int PRIMARY KEY)";
@@ -82,6 +85,48 @@ class MariaDbIT extends MariaDbScenario {
         "CREATE TABLE fresh LIKE t; RENAME TABLE t TO old, fresh TO t; INSERT INTO t VALUES (7, 7)");
     service.awaitLog("renamed or replaced");
     assertThat(rows(service, 1)).containsExactly("INSERT {\"id\":7,\"n\":7}");
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {false, true})
+  void stopsAtABinlogThatWasResetAndHasOutgrownTheOldOne(boolean purged) {
+    shop = own(new MariaDbServer()).newDatabase();
+    shop.execute(TABLE);
+    var first = serve(fromShop("t"));
+    shop.execute("INSERT INTO t VALUES (1)");
+    assertThat(rows(first, 1)).hasSize(1);
+    first.stop();
+
+    // A file's age is in whole seconds. The checkpoint's GTID comes again, in a later file.
+    shop.execute(
+        "DO sleep(1.1); KILL USER cdc; RESET MASTER",
+        "INSERT INTO t VALUES (2)",
+        "FLUSH BINARY LOGS");
+    for (int id = 3; id < 20; id++) {
+      shop.execute("INSERT INTO t VALUES (" + id + ")");
+    }
+    if (purged) {
+      purgeTo("binlog.000002");
+    }
+
+    var second = launch(db.url(), fromShop("t"));
+    second.awaitLog("its binlog has been reset");
+    assertThat(second.output()).isEmpty();
+  }
+
+  @Test
+  void goesOnWhenOnlyFilesThatItHasReadArePurged() {
+    shop = own(new MariaDbServer()).newDatabase();
+    shop.execute(TABLE);
+    var first = serve(fromShop("t"));
+    shop.execute("INSERT INTO t VALUES (1)");
+    assertThat(rows(first, 1)).hasSize(1);
+    first.stop();
+
+    shop.execute("KILL USER cdc; FLUSH BINARY LOGS", "INSERT INTO t VALUES (2)");
+    purgeTo("binlog.000002");
+
+    assertThat(rows(serve(fromShop("t")), 1)).containsExactly("INSERT {\"id\":2}");
   }
 
   @Test
@@ -165,6 +210,15 @@ class MariaDbIT extends MariaDbScenario {
     assertThat(rows(service, 3))
         .containsExactly("SNAPSHOT {\"n\":1}", "SNAPSHOT {\"n\":1}", "INSERT {\"id\":8}");
     service.api().refuses("POST groups/orders/snapshots", "{'where': 'nothing = 1'}", 400, "where");
+  }
+
+  /// The server keeps a file until it no longer needs it to recover.
+  private void purgeTo(String file) {
+    Awaitility.await()
+        .until(() -> {
+          shop.execute("PURGE BINARY LOGS TO '" + file + "'");
+          return shop.text("SHOW BINARY LOGS").equals(file);
+        });
   }
 
   private String diff(String... more) {

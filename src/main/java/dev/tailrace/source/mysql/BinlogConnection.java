@@ -14,6 +14,7 @@ import com.github.shyiko.mysql.binlog.network.protocol.command.DumpBinaryLogComm
 import com.github.shyiko.mysql.binlog.network.protocol.command.DumpBinaryLogGtidCommand;
 import com.github.shyiko.mysql.binlog.network.protocol.command.QueryCommand;
 import dev.tailrace.change.Credential;
+import dev.tailrace.change.Failure;
 import dev.tailrace.postgres.TlsFiles;
 import dev.tailrace.source.relay.Line;
 import dev.tailrace.source.relay.ServerUrl;
@@ -25,6 +26,7 @@ import java.net.Socket;
 import java.security.GeneralSecurityException;
 import java.time.Duration;
 import java.util.Arrays;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
 import javax.net.ssl.SSLContext;
 import org.jspecify.annotations.Nullable;
@@ -109,6 +111,26 @@ final class BinlogConnection extends BinaryLogClient implements AutoCloseable {
     read(_ -> {});
   }
 
+  /// When the file that it starts in was begun. It takes no other reader's place.
+  long fileSeconds() {
+    var seconds = new AtomicLong();
+    setBlocking(false);
+    try {
+      read(bytes -> {
+        var event = new BinlogEvent(bytes, bytes.length);
+        if (event.type() == BinlogEvent.FORMAT_DESCRIPTION
+            && seconds.compareAndSet(0, event.seconds())) {
+          fail(errors.passing("the rest of the file is not wanted"));
+        }
+      });
+    } catch (Failure failure) {
+      if (seconds.get() == 0) {
+        throw failure;
+      }
+    }
+    return seconds.get();
+  }
+
   /// Gives each event, until the connection ends.
   void read(Consumer<byte[]> sink) {
     var nothing = new EventHeaderV4();
@@ -150,10 +172,11 @@ final class BinlogConnection extends BinaryLogClient implements AutoCloseable {
     channel.write(
         switch (from) {
           case FileOffset(String file, long offset) -> new DumpBinaryLogCommand(id, file, offset);
-          case MysqlGtids gtids -> new DumpBinaryLogGtidCommand(id, "", 4, gtids.parsed());
+          case MysqlGtids gtids ->
+              new DumpBinaryLogGtidCommand(id, "", FileOffset.FIRST_EVENT, gtids.parsed());
           case MariaDbGtids gtids -> {
             run("SET @slave_connect_state = '" + gtids.state() + "'");
-            yield new DumpBinaryLogCommand(id, "", 4);
+            yield new DumpBinaryLogCommand(id, "", FileOffset.FIRST_EVENT);
           }
         });
   }

@@ -4,6 +4,9 @@ import org.jspecify.annotations.Nullable;
 
 /// For a server with no GTIDs. It means nothing on any other.
 record FileOffset(String file, long offset) implements Place {
+  /// After the four bytes that mark a file as a binlog.
+  static final int FIRST_EVENT = 4;
+
   /// A file is rotated at 1 GB, so no transaction starts further in. One may end there.
   static final long MAX_OFFSET = (1L << 31) - 64;
 

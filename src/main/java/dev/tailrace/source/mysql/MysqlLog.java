@@ -70,7 +70,8 @@ final class MysqlLog extends RelayedLog {
 
   @Override
   public String verify(String history, long commit, long furthest) {
-    Place place = Bookmark.parse(history).place();
+    Bookmark bookmark = Bookmark.parse(history);
+    Place place = bookmark.place();
     if (server.isMariaDb() != place instanceof MariaDbGtids && !(place instanceof FileOffset)) {
       throw dialect
           .line()
@@ -84,10 +85,18 @@ final class MysqlLog extends RelayedLog {
               "its binlog ends at %s, before what has been read from the checkpoint at %s. The database was restored, or has failed over to a replica that was behind"
                   .formatted(end.text(), place.text()));
     }
-    if (server.hasPurged(place)) {
+    if (!place.covers(server.startLike(place))) {
       throw dialect
           .line()
           .gap("its binlog has been purged, so changes after " + place.text() + " are gone");
+    }
+    if (wasReset(bookmark)) {
+      throw dialect
+          .line()
+          .gap(
+              "its binlog has been reset since the checkpoint at "
+                  + place.text()
+                  + ", so changes may be gone");
     }
     return history;
   }
@@ -191,6 +200,22 @@ final class MysqlLog extends RelayedLog {
       connection.line().rows(lock);
       return new Sight(before(shown), exact);
     }
+  }
+
+  /// A new binlog gives out the old one's names and GTIDs again, so only the age of the bookmark's
+  /// file tells them apart. If that is purged, nothing may have come between it and the bookmark.
+  private boolean wasReset(Bookmark bookmark) {
+    if (bookmark.fileSeconds() == 0 || bookmark.serverId() != server.id()) {
+      return false;
+    }
+    List<FileOffset> files = server.files();
+    return files.stream()
+        .filter(file -> file.number() == bookmark.fileNumber())
+        .findAny()
+        .map(file ->
+            connections.apply(new FileOffset(file.file(), FileOffset.FIRST_EVENT)).fileSeconds()
+                != bookmark.fileSeconds())
+        .orElseGet(() -> !server.startLike(bookmark.place()).covers(bookmark.place()));
   }
 
   /// See [BinlogReader] for ids.

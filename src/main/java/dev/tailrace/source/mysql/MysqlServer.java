@@ -1,6 +1,7 @@
 package dev.tailrace.source.mysql;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 
 import dev.tailrace.change.Failure;
 import dev.tailrace.source.relay.Line;
@@ -88,17 +89,33 @@ record MysqlServer(Line line) {
     };
   }
 
-  /// Whether some of the binlog after a place is gone.
-  boolean hasPurged(Place place) {
-    String oldest = line.row("SHOW BINARY LOGS").getString(0);
-    return switch (place) {
+  /// Where the oldest file begins, in the terms of another place.
+  Place startLike(Place other) {
+    FileOffset oldest = files().getFirst();
+    return switch (other) {
       case MariaDbGtids _ ->
-          line.row("SELECT binlog_gtid_pos(" + MysqlSession.literal(oldest) + ", 4)").getString(0)
-                  instanceof String start
-              && !place.covers(MariaDbGtids.parse(start));
-      case MysqlGtids _ -> !place.covers(new MysqlGtids(variable("gtid_purged")));
-      case FileOffset _ -> !place.covers(new FileOffset(oldest, 0));
+          MariaDbGtids.parse(
+              requireNonNullElse(
+                  line.row(
+                          "SELECT binlog_gtid_pos(%s, %d)"
+                              .formatted(
+                                  MysqlSession.literal(oldest.file()), FileOffset.FIRST_EVENT))
+                      .getString(0),
+                  ""));
+      case MysqlGtids _ -> new MysqlGtids(variable("gtid_purged"));
+      case FileOffset _ -> oldest;
     };
+  }
+
+  /// The start of each, oldest first.
+  List<FileOffset> files() {
+    return line.rows("SHOW BINARY LOGS").stream()
+        .map(row -> new FileOffset(row.getString(0), 0))
+        .toList();
+  }
+
+  long id() {
+    return Long.parseLong(variable("server_id"));
   }
 
   FileOffset endOfFile() {
