@@ -59,7 +59,7 @@ public final class Database implements AutoCloseable {
           @Override
           public <T> Uni<T> with(Function<SqlClient, Uni<T>> work) {
             return pool.withTransaction(connection ->
-                connection.query(guard).execute().chain(() -> work.apply(connection)));
+                Hosts.hush(connection).query(guard).execute().chain(() -> work.apply(connection)));
           }
         },
         errors);
@@ -73,7 +73,7 @@ public final class Database implements AutoCloseable {
   }
 
   public void inTransaction(Consumer<Sql> work) {
-    SqlConnection connection = errors.await(pool.getConnection());
+    SqlConnection connection = Hosts.hush(errors.await(pool.getConnection()));
     try {
       var transaction = errors.await(connection.begin());
       work.accept(Sql.on(() -> connection, errors));

@@ -3,6 +3,7 @@ package dev.tailrace.postgres;
 import io.smallrye.mutiny.Uni;
 import io.vertx.mutiny.core.Vertx;
 import io.vertx.mutiny.pgclient.PgConnection;
+import io.vertx.mutiny.sqlclient.SqlConnection;
 import io.vertx.pgclient.PgConnectOptions;
 import io.vertx.pgclient.PgException;
 import java.io.IOException;
@@ -32,7 +33,8 @@ final class Hosts {
   /// The time-out covers the login too, of which Vert.x may never report the end if the server
   /// hangs up.
   Uni<PgConnection> connect(PgConnectOptions options) {
-    Uni<PgConnection> opening = PgConnection.connect(vertx, options).memoize().indefinitely();
+    Uni<PgConnection> opening =
+        PgConnection.connect(vertx, options).invoke(Hosts::hush).memoize().indefinitely();
     // One that arrives after all has nobody left to close it.
     return opening
         .onCancellation()
@@ -40,6 +42,11 @@ final class Hosts {
         .ifNoItem()
         .after(Duration.ofMillis(options.getConnectTimeout()))
         .failWith(() -> new IOException("the login timed out"));
+  }
+
+  /// Vert.x prints an error that comes between two statements. The next one fails, and reports it.
+  static SqlConnection hush(SqlConnection connection) {
+    return connection.exceptionHandler(_ -> {});
   }
 
   private Uni<PgConnectOptions> search(int host, int left) {

@@ -72,7 +72,7 @@ public final class Listener implements AutoCloseable {
     connection = next;
     lost = nextLost;
     openedAt = System.nanoTime();
-    next.exceptionHandler(_ -> {});
+
     next.closeHandler(() -> {
       if (!nextLost.getAndSet(true)) {
         onLost.run();

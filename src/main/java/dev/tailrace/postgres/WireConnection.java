@@ -92,6 +92,10 @@ WHERE name IN ('lc_monetary', 'transaction_timeout', 'server_encoding') AND datn
   public FrameReader takeOver() {
     var reader = new FrameReader(errors);
     channel = VertxChannel.takeOver(connection, reader);
+    if (channel == null) {
+      close();
+      throw errors.passing("the server closed the connection");
+    }
     sendQuery(("SET client_encoding = " + (uncheckedText ? "SQL_ASCII" : "UTF8")).getBytes(UTF_8));
     return reader;
   }

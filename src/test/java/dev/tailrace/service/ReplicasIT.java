@@ -58,7 +58,7 @@ class ReplicasIT extends ServiceScenario {
       last = serve(config);
       second.stop();
       awaitWork(last, writers);
-      assertThat(second.log() + third.log() + last.log()).doesNotContain("\tat ");
+      assertThat(second.log() + third.log() + last.log()).doesNotContain("\tat ", "PgException");
     }
     assertReplays(last, topic);
     last.awaitUntil(

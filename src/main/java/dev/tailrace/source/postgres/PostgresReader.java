@@ -114,7 +114,7 @@ final class PostgresReader implements LogReader {
   /// Fails during a smart shutdown, which refuses new connections and waits for the old ones.
   private void renewSentinel() {
     PgConnection fresh = database.connect(Map.of());
-    fresh.exceptionHandler(_ -> {});
+
     fresh.closeHandler(() -> {
       serverStopping = true;
       connection.close();
