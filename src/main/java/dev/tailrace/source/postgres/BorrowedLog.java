@@ -34,7 +34,7 @@ final class BorrowedLog extends SlotLog {
 
   @Override
   public void checkRoom() {
-    ReplicationConnection.open(database).close();
+    checkReplication();
     publication.check();
     checkSlot();
   }
@@ -59,13 +59,13 @@ final class BorrowedLog extends SlotLog {
   }
 
   @Override
-  void verifyPublication() {
-    publication.verify();
+  boolean isPublishing() {
+    return publication.isWhole();
   }
 
   @Override
   public List<Finding> examine(TableSelection selection) {
-    var findings = new ArrayList<>(Finding.of(() -> ReplicationConnection.open(database).close()));
+    var findings = new ArrayList<>(Finding.of(this::checkReplication));
     findings.addAll(Finding.of(publication::check));
     findings.addAll(Finding.of(this::checkSlot));
     findings.addAll(tables.examine(selection));
@@ -84,7 +84,7 @@ final class BorrowedLog extends SlotLog {
 
   @Override
   public Coverage cover(TableSelection selection) {
-    publication.verify();
+    verifyPublication();
     return tables.follow(selection);
   }
 
@@ -186,8 +186,7 @@ final class BorrowedLog extends SlotLog {
       if (!state.omitted().isEmpty()) {
         script.add(
             "ALTER PUBLICATION %s SET (%s);"
-                .formatted(
-                    TableName.quote(names.publication()), BorrowedPublication.EVERY_OPERATION));
+                .formatted(TableName.quote(names.publication()), Publication.EVERY_OPERATION));
       }
       script.extend(publication, selected);
     } else {

@@ -10,7 +10,6 @@ import org.jspecify.annotations.Nullable;
 
 /// What a publication that someone else has made sends.
 final class BorrowedPublication {
-  static final String EVERY_OPERATION = "publish = 'insert, update, delete, truncate'";
 
   /// @param omitted the operations that it leaves out, or empty
   /// @param viaRoot whether a partition's changes bear the name of its partitioned table
@@ -72,20 +71,12 @@ final class BorrowedPublication {
           .errors()
           .invalid(
               "the publication %s leaves out %s".formatted(name, state.omitted()),
-              "Have its owner run " + alter("SET (" + EVERY_OPERATION + ")"));
+              "Have its owner run " + alter("SET (" + Publication.EVERY_OPERATION + ")"));
     }
   }
 
-  /// Fails with a gap unless it is still fit.
-  void verify() {
-    if (state().filter(state -> state.omitted().isEmpty()).isEmpty()) {
-      throw database
-          .errors()
-          .gap(
-              "the publication "
-                  + name
-                  + " has been dropped or altered, so changes were not logged");
-    }
+  boolean isWhole() {
+    return state().filter(state -> state.omitted().isEmpty()).isPresent();
   }
 
   Map<Long, Published> tables() {

@@ -27,7 +27,7 @@ final class PostgresLog extends SlotLog {
 
   @Override
   public void checkRoom() {
-    ReplicationConnection.open(database).close();
+    checkReplication();
     slot.checkRoom();
     publication.checkRight();
   }
@@ -63,13 +63,13 @@ final class PostgresLog extends SlotLog {
   }
 
   @Override
-  void verifyPublication() {
-    publication.verify();
+  boolean isPublishing() {
+    return publication.isWhole();
   }
 
   @Override
   public List<Finding> examine(TableSelection selection) {
-    var findings = new ArrayList<>(Finding.of(() -> ReplicationConnection.open(database).close()));
+    var findings = new ArrayList<>(Finding.of(this::checkReplication));
     if (!slot.isSound()) {
       findings.addAll(Finding.of(slot::checkRoom));
       findings.addAll(Finding.of(publication::checkRight));
@@ -81,7 +81,7 @@ final class PostgresLog extends SlotLog {
 
   @Override
   public Coverage cover(TableSelection selection) {
-    publication.verify();
+    verifyPublication();
     return coverage.extend(selection);
   }
 

@@ -13,6 +13,8 @@ import java.util.stream.Gatherers;
 /// captured tables.
 final class Publication {
 
+  static final String EVERY_OPERATION = "publish = 'insert, update, delete, truncate'";
+
   /// The lock that these statements take stops no reader and no writer. Waiting for longer than
   /// `deadlock_timeout` makes an autovacuum give way.
   static final String PATIENT = "SET LOCAL lock_timeout = '1500ms';";
@@ -46,20 +48,8 @@ final class Publication {
     return state().orElse(false);
   }
 
-  void verify() {
-    if (!isWhole()) {
-      throw database
-          .errors()
-          .gap(
-              "the publication "
-                  + name
-                  + " has been dropped or altered, so changes were not logged");
-    }
-  }
-
   void createOrRepair() {
-    String options =
-        "publish = 'insert, update, delete, truncate', publish_via_partition_root = true";
+    String options = EVERY_OPERATION + ", publish_via_partition_root = true";
     if (Catalog.version(database) >= 18) {
       options += ", publish_generated_columns = stored";
     }

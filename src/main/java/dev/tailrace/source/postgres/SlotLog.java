@@ -32,8 +32,23 @@ abstract sealed class SlotLog implements SourceLog permits PostgresLog, Borrowed
     this.catalog = new Catalog(database, publicationName);
   }
 
-  /// Fails with a gap unless the publication still sends every operation.
-  abstract void verifyPublication();
+  /// Whether the publication exists, and sends every operation.
+  abstract boolean isPublishing();
+
+  final void verifyPublication() {
+    if (!isPublishing()) {
+      throw database
+          .errors()
+          .gap(
+              "the publication "
+                  + publicationName
+                  + " has been dropped or altered, so changes were not logged");
+    }
+  }
+
+  final void checkReplication() {
+    ReplicationConnection.open(database).close();
+  }
 
   /// Where the slot is, with whatever it holds already still to come.
   final Start start() {
