@@ -6,6 +6,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import dev.tailrace.testing.Replay;
 import dev.tailrace.testing.TailraceProcess;
 import dev.tailrace.testing.Writers;
+import java.time.Duration;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 
@@ -66,7 +67,8 @@ abstract class DestinationContract extends ServiceScenario {
     Place place = newPlace();
     String config = "groups:\n" + group("accounts", "public.accounts", place);
     var service = serve(config);
-    try (var writers = new Writers(db)) {
+    // Each look reads all that has arrived, which faster writers would outrun on a busy machine.
+    try (var writers = new Writers(db, Duration.ofMillis(20))) {
       awaitFlow(service, place, writers);
       falter(place);
       awaitFlow(service, place, writers);

@@ -22,9 +22,16 @@ public final class Writers implements AutoCloseable {
 
   private final ExecutorService threads = Executors.newFixedThreadPool(WRITERS);
   private final AtomicLong commits = new AtomicLong();
+  private final Duration pause;
   private volatile boolean running = true;
 
   public Writers(TestDatabase database) {
+    this(database, Duration.ofMillis(3));
+  }
+
+  /// @param pause after each statement
+  public Writers(TestDatabase database, Duration pause) {
+    this.pause = pause;
     IntStream.range(0, WRITERS).forEach(writer -> threads.execute(() -> write(database, writer)));
   }
 
@@ -70,7 +77,7 @@ public final class Writers implements AutoCloseable {
             default -> "DELETE FROM accounts WHERE id BETWEEN %d AND %1$d + 9".formatted(id);
           });
       // Leaves the transaction open for others to pass, and the cores free for the servers.
-      LockSupport.parkNanos(Duration.ofMillis(3).toNanos());
+      LockSupport.parkNanos(pause.toNanos());
     }
     if (random.nextInt(5) == 0) {
       connection.rollback();
