@@ -104,8 +104,8 @@
       <artifactId>quarkus-rest-jackson</artifactId>
     </dependency>
     <dependency>
-      <groupId>io.quarkus</groupId>
-      <artifactId>quarkus-smallrye-openapi</artifactId>
+      <groupId>org.eclipse.microprofile.openapi</groupId>
+      <artifactId>microprofile-openapi-api</artifactId>
     </dependency>
     <dependency>
       <groupId>io.quarkus</groupId>
@@ -476,6 +476,24 @@
         <configuration>
           <argLine>@{argLine} ${test.jvm}</argLine>
         </configuration>
+      </plugin>
+      <!-- Quarkus's own extension would parse the description again at each start. -->
+      <plugin>
+        <groupId>io.smallrye</groupId>
+        <artifactId>smallrye-open-api-maven-plugin</artifactId>
+        <version>4.3.5</version>
+        <configuration>
+          <outputDirectory>${project.build.outputDirectory}/META-INF/resources/q</outputDirectory>
+          <scanDependenciesDisable>true</scanDependenciesDisable>
+          <configProperties>src/main/openapi.properties</configProperties>
+        </configuration>
+        <executions>
+          <execution>
+            <goals>
+              <goal>generate-schema</goal>
+            </goals>
+          </execution>
+        </executions>
       </plugin>
       <plugin>
         <artifactId>maven-jar-plugin</artifactId>

@@ -202,6 +202,7 @@ table-options: {'public.lines': {'filter': 'row.id >'}} | 400 | table-options.pu
     JsonNode paths = Json.parse(service.get("/q/openapi?format=json").body()).get("paths");
 
     assertThat(paths.size()).isGreaterThan(15);
+    assertThat(service.get("/q/openapi").body()).contains("\npaths:");
     paths.forEachEntry((path, methods) ->
         methods.forEachEntry((method, _) -> {
           String request =
