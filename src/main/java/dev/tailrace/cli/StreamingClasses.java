@@ -7,23 +7,17 @@ import java.util.regex.Pattern;
 import java.util.zip.ZipEntry;
 import java.util.zip.ZipFile;
 
-/// The classes that an event passes through once a database and a broker answer, which a training
-/// run without them does not reach. Each class in the AOT cache takes memory, used or not.
+/// The classes that an event passes through once a database answers, which a training run without
+/// one does not reach. Each class in the AOT cache takes memory, used or not.
 final class StreamingClasses {
 
   private static final Pattern WANTED =
       Pattern.compile(
           """
           ( dev/tailrace/(capture|change|event|group|monitor|postgres|replica|source|store)/[^/]+
-          | dev/tailrace/(source/postgres|destination/kafka)/[^/]+
+          | dev/tailrace/source/postgres/[^/]+
           | io/vertx/(pgclient|sqlclient)/impl/(codec/|command/)?[^/]+
           | (com/ongres|io/vertx/pgclient/impl/auth|io/vertx/core/net/impl/pool)/.+
-          | net/jpountz/[^/]+/[^/]*JNI[^/]*
-          | org/apache/kafka/common/(errors|record/internal)/[^/]+
-          | org/apache/kafka/clients/producer/internals/[^/]+
-          | org/apache/kafka/common/(message|requests)/
-              (ApiVersions|Metadata|InitProducerId|Produce|DescribeCluster|DescribeTopicPartitions)
-              (Request|Response)[^/]*
           )\\.class
           """,
           Pattern.COMMENTS);

@@ -3,7 +3,11 @@ package dev.tailrace.cli;
 import static java.nio.charset.StandardCharsets.US_ASCII;
 
 import dev.tailrace.change.Failure;
+import dev.tailrace.destination.kafka.DiscardingBroker;
+import dev.tailrace.group.Rehearsal;
 import io.quarkus.runtime.Quarkus;
+import io.vertx.mutiny.core.Vertx;
+import jakarta.enterprise.inject.spi.CDI;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.net.InetAddress;
@@ -13,24 +17,19 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.security.GeneralSecurityException;
 import java.text.Normalizer;
-import java.time.Duration;
-import java.util.List;
 import java.util.Map;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
 import javax.crypto.SecretKeyFactory;
 import javax.crypto.spec.PBEKeySpec;
-import org.apache.kafka.clients.admin.Admin;
-import org.apache.kafka.clients.producer.KafkaProducer;
-import org.apache.kafka.clients.producer.ProducerRecord;
-import org.apache.kafka.common.serialization.ByteArraySerializer;
 import org.eclipse.microprofile.config.ConfigProvider;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 
 /// The training run of the [AOT cache](https://openjdk.org/jeps/483), which the launcher has the
-/// JVM record. The service starts with a socket of its own as both database and broker.
+/// JVM record. The service starts with a socket of its own as its database, and made-up changes go
+/// to a broker of its own.
 @Command(name = "warm-up", description = "Makes the start-up cache anew, for this Java.")
 final class WarmUpCommand implements Callable<Integer> {
 
@@ -50,18 +49,20 @@ final class WarmUpCommand implements Callable<Integer> {
   @Override
   public Integer call() throws IOException {
     var _ = new CommandLine(new Tailrace()).getUsageMessage();
-    try (var socket = new ServerSocket(0, 50, LOOPBACK)) {
-      String address = HOST + ":" + socket.getLocalPort();
-      Service.configure(configuration(address));
+    try (var socket = new ServerSocket(0, 50, LOOPBACK);
+        var broker = new DiscardingBroker()) {
+      Configuration configuration = configuration(HOST + ":" + socket.getLocalPort(), broker.url());
+      Service.configure(configuration);
       KEEP_TO_ITSELF.forEach(System::setProperty);
       Thread.startVirtualThread(() -> hangUpOnCallers(socket));
-      Thread.ofPlatform().daemon().start(() -> rehearse(address));
+      Thread.ofPlatform().daemon().start(() -> rehearse(configuration));
       Quarkus.run(Service.class);
     }
     return 0;
   }
 
-  private static Configuration configuration(String address) throws IOException {
+  private static Configuration configuration(String database, String destination)
+      throws IOException {
     Path file = Files.createTempFile("tailrace", ".yaml");
     try {
       Files.writeString(
@@ -70,11 +71,11 @@ final class WarmUpCommand implements Callable<Integer> {
           groups:
             orders:
               tables: [public.orders]
-              destination: kafka://%s/orders
+              destination: %s
           """
-              .formatted(address));
+              .formatted(destination));
       return Configuration.load(
-          file, Map.of(Configuration.HOME_VARIABLE, "postgresql://nobody@" + address + "/none"));
+          file, Map.of(Configuration.HOME_VARIABLE, "postgresql://nobody@" + database + "/none"));
     } finally {
       Files.delete(file);
     }
@@ -91,15 +92,18 @@ final class WarmUpCommand implements Callable<Integer> {
     }
   }
 
-  private void rehearse(String address) {
+  private void rehearse(Configuration configuration) {
     int exitCode = 1;
     try {
       if (!called.await(2, TimeUnit.MINUTES)) {
         throw Failure.passing("The service did not start.");
       }
       probeReadiness();
-      deriveAKey();
-      openKafkaClients(address);
+      deriveKeys();
+      Rehearsal.run(
+          CDI.current().select(Vertx.class).get(),
+          configuration.home(),
+          configuration.declared().groups().getFirst());
       StreamingClasses.load();
       exitCode = 0;
     } catch (InterruptedException _) {
@@ -123,27 +127,12 @@ final class WarmUpCommand implements Callable<Integer> {
     }
   }
 
-  /// As a SCRAM login does.
-  private static void deriveAKey() throws GeneralSecurityException {
+  /// As the SCRAM logins of a start do, with PostgreSQL's number of rounds.
+  private static void deriveKeys() throws GeneralSecurityException {
     char[] password = Normalizer.normalize("rehearsal", Normalizer.Form.NFKC).toCharArray();
-    SecretKeyFactory.getInstance("PBKDF2WithHmacSHA256")
-        .generateSecret(new PBEKeySpec(password, new byte[16], 1, 256));
-  }
-
-  private static void openKafkaClients(String address) {
-    Map<String, Object> settings =
-        Map.of(
-            "bootstrap.servers", address,
-            "compression.type", "lz4",
-            "enable.metrics.push", "false",
-            "metric.reporters", "",
-            "max.block.ms", "200");
-    Admin admin = Admin.create(settings);
-    var _ = admin.describeTopics(List.of("orders"));
-    var producer =
-        new KafkaProducer<>(settings, new ByteArraySerializer(), new ByteArraySerializer());
-    var _ = producer.send(new ProducerRecord<>("orders", new byte[1]));
-    producer.close(Duration.ZERO);
-    admin.close(Duration.ZERO);
+    for (int login = 0; login < 20; login++) {
+      SecretKeyFactory.getInstance("PBKDF2WithHmacSHA256")
+          .generateSecret(new PBEKeySpec(password, new byte[16], 4096, 256));
+    }
   }
 }

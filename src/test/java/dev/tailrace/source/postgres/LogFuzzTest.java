@@ -1,5 +1,6 @@
 package dev.tailrace.source.postgres;
 
+import static dev.tailrace.source.postgres.SampleLog.bytes;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.tailrace.change.Change;
@@ -14,7 +15,6 @@ import dev.tailrace.postgres.Database;
 import dev.tailrace.postgres.Frames;
 import dev.tailrace.postgres.PostgresUrl;
 import dev.tailrace.testing.Fuzzer;
-import io.vertx.core.buffer.Buffer;
 import io.vertx.mutiny.core.Vertx;
 import java.lang.reflect.Proxy;
 import java.util.List;
@@ -87,12 +87,7 @@ class LogFuzzTest {
 
   /// Every value has to lie within what was read.
   private void decode(byte[]... messages) {
-    byte[] all =
-        bytes(
-            Stream.of(messages)
-                .map(message -> bytes('d', 29 + message.length, 'w', 0L, 0L, 0L, message))
-                .toArray());
-    var frames = new Frames(all, all.length, 0);
+    Frames frames = SampleLog.framed(List.of(messages));
     var schemas =
         PgOutputDecoder.relationsIn(frames).stream()
             .collect(Collectors.toMap(relation -> relation, LogFuzzTest::describe));
@@ -103,8 +98,8 @@ class LogFuzzTest {
           .filter(Objects::nonNull)
           .forEach(row ->
               IntStream.range(0, change.table().columns().size())
-                  .forEach(
-                      column -> assertThat(row.bytesOf(column).length).isLessThan(all.length)));
+                  .forEach(column ->
+                      assertThat(row.bytesOf(column).length).isLessThan(frames.length())));
     }
   }
 
@@ -115,20 +110,5 @@ class LogFuzzTest {
             .toList();
     return new SchemaLookup.Description(
         new TableSchema(relation.id(), relation.name(), columns, List.of()), null, null);
-  }
-
-  private static byte[] bytes(Object... parts) {
-    Buffer out = Buffer.buffer();
-    for (Object part : parts) {
-      switch (part) {
-        case Character letter -> out.appendByte((byte) letter.charValue());
-        case Short number -> out.appendShort(number);
-        case Integer number -> out.appendInt(number);
-        case Long number -> out.appendLong(number);
-        case String text -> out.appendString(text + "\0");
-        default -> out.appendBytes((byte[]) part);
-      }
-    }
-    return out.getBytes();
   }
 }
