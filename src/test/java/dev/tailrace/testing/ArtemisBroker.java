@@ -158,8 +158,8 @@ public final class ArtemisBroker implements AutoCloseable {
   }
 
   public void kill() {
+    locator.close(); // First, or it may wait 30 s for the dead broker to answer.
     process.destroyForcibly().onExit().join();
-    locator.close();
   }
 
   public ProcessHandle process() {
