@@ -3,7 +3,6 @@ package dev.tailrace.cli;
 import static java.nio.charset.StandardCharsets.US_ASCII;
 
 import dev.tailrace.change.Failure;
-import dev.tailrace.destination.kafka.DiscardingBroker;
 import dev.tailrace.group.Rehearsal;
 import io.quarkus.runtime.Quarkus;
 import io.vertx.mutiny.core.Vertx;
@@ -50,12 +49,13 @@ final class WarmUpCommand implements Callable<Integer> {
   public Integer call() throws IOException {
     var _ = new CommandLine(new Tailrace()).getUsageMessage();
     try (var socket = new ServerSocket(0, 50, LOOPBACK);
-        var broker = new DiscardingBroker()) {
-      Configuration configuration = configuration(HOST + ":" + socket.getLocalPort(), broker.url());
+        var rehearsal = new Rehearsal()) {
+      Configuration configuration =
+          configuration(HOST + ":" + socket.getLocalPort(), rehearsal.destination());
       Service.configure(configuration);
       KEEP_TO_ITSELF.forEach(System::setProperty);
       Thread.startVirtualThread(() -> hangUpOnCallers(socket));
-      Thread.ofPlatform().daemon().start(() -> rehearse(configuration));
+      Thread.ofPlatform().daemon().start(() -> rehearse(rehearsal, configuration));
       Quarkus.run(Service.class);
     }
     return 0;
@@ -92,7 +92,7 @@ final class WarmUpCommand implements Callable<Integer> {
     }
   }
 
-  private void rehearse(Configuration configuration) {
+  private void rehearse(Rehearsal rehearsal, Configuration configuration) {
     int exitCode = 1;
     try {
       if (!called.await(2, TimeUnit.MINUTES)) {
@@ -100,7 +100,7 @@ final class WarmUpCommand implements Callable<Integer> {
       }
       probeReadiness();
       deriveKeys();
-      Rehearsal.run(
+      rehearsal.run(
           CDI.current().select(Vertx.class).get(),
           configuration.home(),
           configuration.declared().groups().getFirst());

@@ -3,6 +3,7 @@ package dev.tailrace.group;
 import dev.tailrace.change.ChangeBatch;
 import dev.tailrace.change.Operation;
 import dev.tailrace.destination.Channel;
+import dev.tailrace.destination.kafka.DiscardingBroker;
 import dev.tailrace.event.EventConverter;
 import dev.tailrace.event.Provenance;
 import dev.tailrace.postgres.Database;
@@ -10,22 +11,30 @@ import dev.tailrace.postgres.PostgresUrl;
 import dev.tailrace.source.postgres.SampleLog;
 import io.smallrye.mutiny.Multi;
 import io.vertx.mutiny.core.Vertx;
+import java.io.IOException;
 import java.net.URI;
 import java.time.Duration;
 
 /// Sends made-up changes through a group, so that the AOT cache holds
 /// [profiles](https://openjdk.org/jeps/515) of the code that each event passes. A service then need
 /// not run that code slowly to collect them.
-public final class Rehearsal {
+public final class Rehearsal implements AutoCloseable {
   /// Enough for the optimising compiler to have come to each method.
   private static final int BATCHES = 600;
 
   private static final int IN_FLIGHT = 8;
 
-  private Rehearsal() {}
+  private final DiscardingBroker broker = new DiscardingBroker();
+
+  public Rehearsal() throws IOException {}
+
+  /// What the group's `destination` has to be.
+  public String destination() {
+    return broker.url();
+  }
 
   /// @param home is not connected to
-  public static void run(Vertx vertx, PostgresUrl home, GroupDefinition group) {
+  public void run(Vertx vertx, PostgresUrl home, GroupDefinition group) {
     var provenance = Provenance.of(URI.create("sql://localhost/sample"));
     var events =
         new GroupEvents(
@@ -44,6 +53,11 @@ public final class Rehearsal {
           .await()
           .atMost(Duration.ofMinutes(2));
     }
+  }
+
+  @Override
+  public void close() throws IOException {
+    broker.close();
   }
 
   private static ChangeBatch asSnapshot(ChangeBatch batch) {
