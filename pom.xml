@@ -486,6 +486,10 @@
           <outputDirectory>${project.build.outputDirectory}/META-INF/resources/q</outputDirectory>
           <scanDependenciesDisable>true</scanDependenciesDisable>
           <configProperties>src/main/openapi.properties</configProperties>
+          <systemPropertyVariables>
+            <!-- Maven's own log, which -q quietens. -->
+            <org.jboss.logging.provider>slf4j</org.jboss.logging.provider>
+          </systemPropertyVariables>
         </configuration>
         <executions>
           <execution>
