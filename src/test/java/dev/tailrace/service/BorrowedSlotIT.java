@@ -27,7 +27,7 @@ class BorrowedSlotIT extends ServiceScenario {
     setUp();
     db.execute("INSERT INTO orders VALUES (1, 'read before')");
     db.execute(
-        "SELECT pg_logical_slot_get_binary_changes('%s', NULL, NULL, 'proto_version', '1', 'publication_names', 'Shop''s')"
+        "SELECT pg_logical_slot_get_binary_changes('%s', NULL, NULL, 'proto_version', '1', 'publication_names', '\"Shop''s\"')"
             .formatted(name));
     db.execute(
         "INSERT INTO orders VALUES (2, 'held')",
