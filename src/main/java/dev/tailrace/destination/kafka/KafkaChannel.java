@@ -234,6 +234,7 @@ final class KafkaChannel implements Channel {
         outbox.settled(to).get(); // What came before the failure is still delivered.
         throw e;
       }
+      outbox.wake(); // If none of its records is in flight, no callback will.
     }
   }
 
