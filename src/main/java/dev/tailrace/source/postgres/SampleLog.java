@@ -43,20 +43,13 @@ public final class SampleLog {
           new Field("tags", "text[]", n -> n % 4 == 3 ? "{new,\"on sale\"}" : null));
 
   private static final int TABLE = 1;
+  private static final TableName NAME = new TableName("public", "sample");
   private static final int TRANSACTIONS = 12;
 
-  private final Relation relation =
-      new Relation(
-          TABLE,
-          new TableName("public", "sample"),
-          true,
-          FIELDS.stream()
-              .map(field -> new Relation.Attribute(field.name(), true, new Relation.TypeId(0, 0)))
-              .toList());
   private final TableSchema schema =
       new TableSchema(
           TABLE,
-          relation.name(),
+          NAME,
           FIELDS.stream()
               .map(field ->
                   new Column(field.name(), field.type(), PostgresCodecs.named(field.type())))
@@ -72,8 +65,8 @@ public final class SampleLog {
         bytes(
             'R',
             TABLE,
-            relation.name().schema(),
-            relation.name().table(),
+            NAME.schema(),
+            NAME.table(),
             'f',
             (short) FIELDS.size(),
             bytes(FIELDS.stream().map(field -> bytes('\1', field.name(), 0, 0)).toArray())));
