@@ -90,12 +90,7 @@ class MariaDbIT extends MariaDbScenario {
   @ParameterizedTest
   @ValueSource(booleans = {false, true})
   void stopsAtABinlogThatWasResetAndHasOutgrownTheOldOne(boolean purged) {
-    shop = own(new MariaDbServer()).newDatabase();
-    shop.execute(TABLE);
-    var first = serve(fromShop("t"));
-    shop.execute("INSERT INTO t VALUES (1)");
-    assertThat(rows(first, 1)).hasSize(1);
-    first.stop();
+    readOneRowAndStop();
 
     // A file's age is in whole seconds. The checkpoint's GTID comes again, in a later file.
     shop.execute(
@@ -116,12 +111,7 @@ class MariaDbIT extends MariaDbScenario {
 
   @Test
   void goesOnWhenOnlyFilesThatItHasReadArePurged() {
-    shop = own(new MariaDbServer()).newDatabase();
-    shop.execute(TABLE);
-    var first = serve(fromShop("t"));
-    shop.execute("INSERT INTO t VALUES (1)");
-    assertThat(rows(first, 1)).hasSize(1);
-    first.stop();
+    readOneRowAndStop();
 
     shop.execute("KILL USER cdc; FLUSH BINARY LOGS", "INSERT INTO t VALUES (2)");
     purgeTo("binlog.000002");
@@ -210,6 +200,16 @@ class MariaDbIT extends MariaDbScenario {
     assertThat(rows(service, 3))
         .containsExactly("SNAPSHOT {\"n\":1}", "SNAPSHOT {\"n\":1}", "INSERT {\"id\":8}");
     service.api().refuses("POST groups/orders/snapshots", "{'where': 'nothing = 1'}", 400, "where");
+  }
+
+  /// On a server of its own, whose binlog the test may then spoil.
+  private void readOneRowAndStop() {
+    shop = own(new MariaDbServer()).newDatabase();
+    shop.execute(TABLE);
+    var service = serve(fromShop("t"));
+    shop.execute("INSERT INTO t VALUES (1)");
+    assertThat(rows(service, 1)).hasSize(1);
+    service.stop();
   }
 
   /// The server keeps a file until it no longer needs it to recover.
